@@ -1,0 +1,177 @@
+package amdgpu
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/targets/internal/view"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+func check(i view.Instr) error {
+	for _, rule := range []struct {
+		property string
+		check    func(view.Instr) error
+	}{
+		{"DPP", checkDPP}, {"SDWA", checkSDWA}, {"SALU", checkLiterals}, {"VALU", checkLiterals}, {"VALU", checkConstantBus},
+		{"mayLoad", checkData}, {"mayStore", checkData},
+	} {
+		if i.Is(rule.property) {
+			if err := rule.check(i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func mustBe(i view.Instr, k int, what string) error {
+	return fmt.Errorf("%s must be %s on %s, but is %s", i.Slot(k).Name, what, i.CPU(), i.Describe(k))
+}
+
+// mayBeVGPR is true also of a register whose class leaves the file open.
+func mayBeVGPR(i view.Instr, k int) bool {
+	file, _ := i.Register(k)
+	return i.MIR().Ops[k].Kind == mir.Register && file != "sgpr"
+}
+
+// checkLiterals holds an instruction to one literal, in a place that can take it.
+func checkLiterals(i view.Instr) error {
+	ops, first := i.MIR().Ops, -1
+	for k := range i.NumOperands() {
+		role, _ := encodingOf(i, k)
+		if role != ownLiteral && !(isSource(i, k) && needsLiteral(i, k)) {
+			continue
+		}
+		switch {
+		case role == inlineSource, role == anySource && i.Is("VOP3") && !i.Has("vop3-literal"):
+			return mustBe(i, k, "a register or an inline constant")
+		case role == anySource && !i.Is("isMoveImmediate") && !i.Has("64-bit-literals") && needsWideLiteral(i, k):
+			return mustBe(i, k, "a literal that 32 bits can hold")
+		case role == anySource && i.Is("VOP3") && needsWideLiteral(i, k):
+			return mustBe(i, k, "a literal that 32 bits can hold")
+		case first < 0:
+			first = k
+		case !ops[first].Same(&ops[k]) && hasEncoding(i):
+			return fmt.Errorf("an instruction has room for one literal, but %s is %s and %s is %s",
+				i.Slot(first).Name, i.Describe(first), i.Slot(k).Name, i.Describe(k))
+		}
+	}
+	return nil
+}
+
+// hasEncoding is false for a pseudo that becomes several instructions.
+func hasEncoding(i view.Instr) bool {
+	return slices.ContainsFunc([]string{"VALU", "SOP1", "SOP2", "SOPC", "SOPK"}, i.Is)
+}
+
+func register(name string) mir.Reg { return mir.Physical(mir.Intern(name)) }
+
+// busLimit is how many scalar values a vector instruction can read.
+func busLimit(i view.Instr) int {
+	if i.Has("gfx10-plus") && !i.Is("OneScalarSource") {
+		return 2
+	}
+	return 1
+}
+
+// checkConstantBus counts the distinct scalar registers and the literal that a
+// vector instruction reads.
+func checkConstantBus(i view.Instr) error {
+	if i.Is("mayLoad") || i.Is("mayStore") || i.Is("VOPD") || i.Index("src0") < 0 {
+		return nil
+	}
+	var scalars []int
+	ops, literal := i.MIR().Ops, false
+	for k := range ops {
+		o := &ops[k]
+		if o.Kind == mir.Register {
+			if readsBus(i, k) && !slices.ContainsFunc(scalars, func(j int) bool { return sameScalar(i, &ops[j], o) }) {
+				scalars = append(scalars, k)
+			}
+		} else if k < i.NumOperands() && !literal {
+			if role, _ := encodingOf(i, k); role == ownLiteral || isSource(i, k) && needsLiteral(i, k) {
+				scalars, literal = append(scalars, k), true
+			}
+		}
+	}
+	if limit := busLimit(i); len(scalars) > limit {
+		var names []string
+		for _, k := range scalars {
+			names = append(names, i.Describe(k))
+		}
+		return fmt.Errorf("the constant bus carries %d scalar %s for %s on %s, but it reads %s",
+			limit, []string{"value", "values"}[limit-1], i.MIR().Op, i.CPU(), strings.Join(names, " and "))
+	}
+	return nil
+}
+
+func readsBus(i view.Instr, k int) bool {
+	o := &i.MIR().Ops[k]
+	if o.IsDef() || i.Overlap(o.Reg, register("sgpr_null64")) {
+		return false
+	}
+	isM0 := o.Reg == register("m0")
+	if k >= i.NumOperands() {
+		return isM0 && !i.Is("FreeLaneSelect") || i.Overlap(o.Reg, register("vcc")) || o.Reg == register("flat_scr")
+	}
+	if isM0 && i.Is("FreeLaneSelect") && !i.Has("gfx10-plus") {
+		return false
+	}
+	file, bits := i.Register(k)
+	isLaneMask := bits == 1
+	return (file == "sgpr" || isLaneMask) && strings.HasPrefix(i.Slot(k).Name, "src")
+}
+
+func sameScalar(i view.Instr, a, b *mir.Operand) bool {
+	return a.Same(b) || b.Flags&mir.Implicit != 0 && a.Reg.IsPhysical() && i.Overlap(a.Reg, b.Reg)
+}
+
+func checkSDWA(i view.Instr) error {
+	for k := range i.NumOperands() {
+		if !isSource(i, k) || mayBeVGPR(i, k) {
+			continue
+		}
+		if !i.Has("sdwa-scalar") {
+			return mustBe(i, k, "a VGPR")
+		}
+		if needsLiteral(i, k) {
+			return mustBe(i, k, "a register or an inline constant")
+		}
+	}
+	if named(i, "omod") != 0 && !i.Has("sdwa-omod") {
+		return mustBe(i, i.Index("omod"), "0")
+	}
+	if k := i.Index("sdst"); k >= 0 && !i.Has("sdwa-sdst") && i.MIR().Ops[k].Reg != register("vcc") {
+		return mustBe(i, k, "$vcc")
+	}
+	if named(i, "clamp") != 0 && i.Index("vdst") < 0 && !i.Has("sdwa-out-mods-vopc") {
+		return mustBe(i, i.Index("clamp"), "0")
+	}
+	return nil
+}
+
+// checkData holds the data of a memory instruction to one file, and to VGPRs
+// where memory cannot reach AGPRs.
+func checkData(i view.Instr) error {
+	if i.Is("Spill") {
+		return nil
+	}
+	first := ""
+	for _, name := range []string{"vdst", "vdata", "data0", "data1"} {
+		k := i.Index(name)
+		if k < 0 {
+			continue
+		}
+		switch file, _ := i.Register(k); {
+		case file == "agpr" && !i.Has("gfx90a-insts"):
+			return mustBe(i, k, "a VGPR")
+		case first == "":
+			first = file
+		case file != "" && file != first:
+			return mustBe(i, k, "in the "+strings.ToUpper(first)+" file, like the other data")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package targets
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Narrowing asks for a virtual register to be given a subclass of its class.
+type Narrowing struct {
+	Reg mir.Reg
+	To  *Class
+}
+
+// Check says why the CPU cannot encode i, whose virtual registers are those of
+// f, or returns nil. A virtual register that would do if it had a smaller class
+// is no error: it is returned in narrow. The generic target accepts opcodes
+// that it does not know.
+func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, err error) {
+	op := s.Target.Opcode(i.Op)
+	switch {
+	case op == nil && s.Target == generic:
+		return nil, nil
+	case op == nil:
+		return nil, fmt.Errorf("%s is no opcode of %s", i.Op, s.Target.Name)
+	}
+	v := &instrView{s, f, i, op}
+	if !s.Available(op) {
+		return nil, fmt.Errorf("%s has no %s", v.CPU(), i.Op)
+	}
+	if err := v.checkCount(); err != nil {
+		return nil, err
+	}
+	for k := range op.Operands {
+		if err := v.checkKind(k); err != nil {
+			return nil, err
+		}
+		if err := v.checkTie(k); err != nil {
+			return nil, err
+		}
+		if narrow, err = v.checkClass(k, narrow); err != nil {
+			return nil, err
+		}
+	}
+	if op.Is(IsGeneric) {
+		err = v.checkTypes()
+	} else if s.Target.code.Check != nil {
+		err = s.Target.code.Check(v)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return narrow, nil
+}
+
+func (v *instrView) checkCount() error {
+	want, have := len(v.opcode.Operands), v.instr.Explicit()
+	for len(have) > want && have[len(have)-1].Kind == mir.RegMask {
+		have = have[:len(have)-1]
+	}
+	variadic := v.opcode.Is(IsVariadic)
+	switch {
+	case variadic && len(have) < want:
+		return fmt.Errorf("%s takes at least %d operands, but has %d", v.instr.Op, want, len(have))
+	case !variadic && len(have) != want:
+		return fmt.Errorf("%s takes %d operands, but has %d", v.instr.Op, want, len(have))
+	}
+	return nil
+}
+
+// mustBe words the complaint about operand k.
+func (v *instrView) mustBe(k int, what string) error {
+	return fmt.Errorf("%s of %s must be %s, but is %s", v.Slot(k).Name, v.instr.Op, what, v.Describe(k))
+}
+
+func (v *instrView) checkKind(k int) error {
+	o, kind := &v.instr.Ops[k], v.opcode.Operands[k].Kind
+	switch {
+	case k < v.opcode.NumDefs && !o.IsDef():
+		return v.mustBe(k, "a result")
+	case k >= v.opcode.NumDefs && k < int(v.instr.NumDefs) && !v.opcode.Is(IsVariadic):
+		return v.mustBe(k, "a source, right of the =")
+	case kind == RegisterOperand && (o.IsInt() || o.Kind == mir.Float || o.Kind == mir.BlockRef):
+		return v.mustBe(k, "a register") // a frame index may stand in for one
+	case kind == ImmediateOperand && o.Kind == mir.Register:
+		return v.mustBe(k, "an immediate")
+	}
+	return nil
+}
+
+func (v *instrView) checkTie(k int) error {
+	def := v.opcode.Operands[k].TiedTo
+	if def < 0 {
+		return nil
+	}
+	o, result := &v.instr.Ops[k], &v.instr.Ops[def]
+	switch {
+	case o.Kind != mir.Register:
+		return v.mustBe(k, "a register, because it is tied to the result")
+	case result.Reg.IsPhysical() && o.Reg.IsPhysical() && o.Reg != result.Reg:
+		return v.mustBe(k, v.Describe(def)+", to which it is tied")
+	}
+	return nil
+}
+
+// checkClass adds to narrow what operand k needs.
+func (v *instrView) checkClass(k int, narrow []Narrowing) ([]Narrowing, error) {
+	t, o, want := v.Target, &v.instr.Ops[k], v.OperandClass(v.opcode, k)
+	if want == nil || o.Kind != mir.Register || o.Reg == mir.NoReg {
+		return narrow, nil
+	}
+	if o.Reg.IsPhysical() {
+		if want.Contains(t.SubRegister(o.Reg, o.Sub)) || want.memberText == "" ||
+			slices.Contains(t.table.List("placeholders"), o.Reg.Name().String()) {
+			return narrow, nil
+		}
+		return nil, v.mustBe(k, "in "+want.Name.String())
+	}
+	have := v.classOf(o.Reg)
+	earlier := slices.IndexFunc(narrow, func(n Narrowing) bool { return n.Reg == o.Reg })
+	if earlier >= 0 {
+		have = narrow[earlier].To
+	}
+	if have == nil || have.IsBank {
+		return narrow, nil
+	}
+	switch to := t.SubclassWithPart(have, o.Sub, want); {
+	case to == have || v.standsIn(have, want):
+	case to == nil:
+		return nil, v.mustBe(k, "in "+want.Name.String())
+	case earlier >= 0:
+		narrow[earlier].To = to
+	default:
+		narrow = append(narrow, Narrowing{o.Reg, to})
+	}
+	return narrow, nil
+}
+
+// standsIn reports whether have is a class that a later pass turns into one
+// that suits want.
+func (v *instrView) standsIn(have, want *Class) bool {
+	record := v.Target.table.Find("stand-in", have.Name.String())
+	if record == nil {
+		return false
+	}
+	return v.Target.CommonSubclass(v.Target.Class(mir.Intern(v.modeClasses[record.Field(0)])), want) != nil
+}
+
+// checkTypes holds operands of one type index to one type.
+func (v *instrView) checkTypes() error {
+	typeOf := func(k int) mir.Sym {
+		if o := &v.instr.Ops[k]; o.Kind == mir.Register && o.Reg.IsVirtual() {
+			return v.function.VRegs[o.Reg].Type
+		}
+		return 0
+	}
+	for k, info := range v.opcode.Operands {
+		if info.TypeIndex < 0 || typeOf(k) == 0 {
+			continue
+		}
+		for j, other := range v.opcode.Operands[:k] {
+			if other.TypeIndex == info.TypeIndex && typeOf(j) != 0 && typeOf(j) != typeOf(k) {
+				return fmt.Errorf("%s needs one type for %s and %s, but they have %s and %s",
+					v.instr.Op, v.Describe(j), v.Describe(k), typeOf(j), typeOf(k))
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+// Package view is how a target's own Go code sees an instruction. Package
+// targets implements it, and so can import that code.
+package view
+
+import "github.com/rewrite/rewrite/targets/mir"
+
+// Instr is an instruction with what the tables say about it on one CPU. It has
+// at least the explicit operands of its opcode.
+type Instr interface {
+	MIR() *mir.Instr
+	// CPU names the CPU in a message.
+	CPU() string
+	Has(feature string) bool
+	// Is reports whether the opcode has a property.
+	Is(property string) bool
+	// Fact returns a number that the tables hold for the opcode on this CPU.
+	Fact(name string) (int, bool)
+	// NumOperands is the number of operands that the opcode describes.
+	NumOperands() int
+	// Index returns the position of a named operand, or -1.
+	Index(name string) int
+	// Slot describes operand k of the opcode.
+	Slot(k int) Slot
+	// Register returns the file and width of operand k, where they are known.
+	Register(k int) (file string, bits int)
+	// Overlap reports whether two physical registers share a unit.
+	Overlap(a, b mir.Reg) bool
+	// Describe spells operand k for a message.
+	Describe(k int) string
+}
+
+// Slot describes an operand of an opcode.
+type Slot struct {
+	Name     string // "operand N" if it has none
+	Encoding string // the target's name for its type
+	Bits     int
+}
+
+// Code is what a target knows about encodings beyond its tables.
+type Code struct {
+	// Check says why an instruction whose operands have the right kinds and
+	// classes cannot be encoded. It may be nil.
+	Check   func(Instr) error
+	Queries []Query
+}
+
+// Query is a function for guards, of an instruction or of its operand k.
+type Query struct {
+	Name, Doc string
+	OfInstr   func(Instr) (int64, bool)
+	OfOperand func(i Instr, k int) bool
+}

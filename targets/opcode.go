@@ -1,0 +1,192 @@
+package targets
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/targets/internal/table"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Property is something that an opcode is or is not. It indexes Target.PropertyNames.
+type Property uint8
+
+// The properties that every target has. A target's own follow them.
+const (
+	IsMeta Property = iota // emits no code
+	IsPseudo
+	IsVariadic
+	IsCommutable // LLVM's flag; Subtarget.Commuted says how
+	IsTerminator
+	IsBranch
+	IsBarrier // control never falls through it
+	IsCall
+	IsReturn
+	IsCompare
+	IsMoveImmediate
+	IsConvergent
+	IsGeneric // a G_ opcode
+	MayLoad
+	MayStore
+	MayRaiseFPException
+	HasSideEffects
+	IsPHI
+	IsCopy
+	IsEncoding        // the form that a pseudo takes in the assembler, which llc's MIR does not use
+	IsDivergentBranch // may send the lanes of a wave different ways
+	IsDeclaration     // its position does not matter
+	IsNeverUniform
+	IsIndirectBranch
+	IsMoveRegister
+)
+
+// maxProperties is how many properties a target can have.
+const maxProperties = 256
+
+// OperandKind says what an operand of an opcode may be.
+type OperandKind uint8
+
+// The kinds of operand. An immediate may also be a symbol or a frame index.
+const (
+	AnyOperand OperandKind = iota
+	RegisterOperand
+	ImmediateOperand
+	RegisterOrImmediate
+)
+
+var operandKindNames = []string{"any", "register", "immediate", "register-or-immediate"}
+
+func (k OperandKind) String() string { return operandKindNames[k] }
+
+// OperandInfo describes an explicit operand of an opcode.
+type OperandInfo struct {
+	Name         mir.Sym // 0 if unnamed
+	Kind         OperandKind
+	Bits         int // the width at which an immediate here compares and wraps; 0 if it does not
+	IsFloat      bool
+	TypeIndex    int // generic type index, or -1
+	TiedTo       int // for a use, the index of its definition; or -1
+	EarlyClobber bool
+	Default      *int64 // what a new instruction gets if a rule does not name the operand; nil if it must
+
+	class    mir.Sym
+	byMode   string // the key of its class in a mode record
+	encoding string // the target's name for its type
+}
+
+// Opcode describes one opcode.
+type Opcode struct {
+	Name                       mir.Sym
+	NumDefs                    int
+	Operands                   []OperandInfo // explicit, definitions first
+	ImplicitDefs, ImplicitUses []mir.Reg
+
+	target     *Target
+	properties [maxProperties / 64]uint64
+	support    string    // the name of its support record
+	related    []mir.Sym // by relation
+	commuted   mir.Sym
+	order      []uint8
+}
+
+// Opcode returns the opcode of a name, or nil.
+func (t *Target) Opcode(name mir.Sym) *Opcode { return t.opcodes.get(name, t.decodeOpcode) }
+
+// Is reports whether the opcode has a property.
+func (o *Opcode) Is(p Property) bool { return o.properties[p/64]>>(p%64)&1 != 0 }
+
+// OperandIndex returns the index of the operand of a name, or -1.
+func (o *Opcode) OperandIndex(name mir.Sym) int {
+	for k := range o.Operands {
+		if o.Operands[k].Name == name && name != 0 {
+			return k
+		}
+	}
+	return -1
+}
+
+// Related returns the opcode in a relation to o, or nil. The relation indexes
+// Target.RelationNames. A CPU that has o may lack the result.
+func (o *Opcode) Related(relation int) *Opcode {
+	if relation < 0 || relation >= len(o.related) {
+		return nil
+	}
+	return o.target.Opcode(o.related[relation])
+}
+
+func (t *Target) decodeOpcode(name mir.Sym) *Opcode {
+	record := t.table.Find("opcode", name.String())
+	if record == nil {
+		if t == generic {
+			return nil
+		}
+		return generic.Opcode(name)
+	}
+	operands, traits := t.table.Find("operands", record.Field(0)), t.table.Find("traits", record.Field(1))
+	o := &Opcode{
+		Name: name, NumDefs: table.Number(operands.Field(0)), target: t, support: record.Field(2),
+		ImplicitDefs: physicals(traits.Words(1)), ImplicitUses: physicals(traits.Words(2)),
+		Operands: make([]OperandInfo, len(operands)-1),
+	}
+	for k := range o.Operands {
+		o.Operands[k] = decodeOperand(operands, k+1)
+	}
+	for word := range strings.FieldsSeq(traits.Field(0)) {
+		p, _ := t.Property(word)
+		o.properties[p/64] |= 1 << (p % 64)
+	}
+	for relation, other := range record.Pairs(3) {
+		if o.related == nil {
+			o.related = make([]mir.Sym, len(t.RelationNames()))
+		}
+		o.related[slices.Index(t.RelationNames(), relation)] = mir.Intern(other)
+	}
+	if words := record.Words(4); len(words) > 0 {
+		o.commuted = mir.Intern(words[0])
+		for _, word := range words[1:] {
+			o.order = append(o.order, uint8(table.Number(word)))
+		}
+	}
+	return o
+}
+
+func decodeOperand(record table.Record, field int) OperandInfo {
+	info := OperandInfo{TypeIndex: -1, TiedTo: -1}
+	for key, value := range record.Pairs(field) {
+		switch key {
+		case "name":
+			info.Name = mir.Intern(value)
+		case "bits":
+			info.Bits = table.Number(value)
+		case "float":
+			info.IsFloat = true
+		case "type":
+			info.TypeIndex = table.Number(value)
+		case "tied":
+			info.TiedTo = table.Number(value)
+		case "early-clobber":
+			info.EarlyClobber = true
+		case "default":
+			info.Default = new(int64(table.Number(value)))
+		case "class":
+			info.class = mir.Intern(value)
+		case "by-mode":
+			info.byMode = value
+		case "encoding":
+			info.encoding = value
+		default:
+			info.Kind = OperandKind(slices.Index(operandKindNames, key))
+		}
+	}
+	return info
+}
+
+func physicals(names []string) []mir.Reg {
+	var registers []mir.Reg
+	for _, name := range names {
+		registers = append(registers, physical(name))
+	}
+	return slices.Clip(registers)
+}
+
+func physical(name string) mir.Reg { return mir.Physical(mir.Intern(name)) }
