@@ -28,6 +28,17 @@ type Edit struct {
 // a mark for Rollback.
 func (f *Function) Edits() []Edit { return f.journal }
 
+// Watch has changed called whenever an instruction has entered or left its block
+// or had an operand set, by an edit or by its undoing. It is for keeping an index
+// of the code true, and must not edit.
+func (f *Function) Watch(changed func(*Instr)) { f.watchers = append(f.watchers, changed) }
+
+func (f *Function) notify(i *Instr) {
+	for _, changed := range f.watchers {
+		changed(i)
+	}
+}
+
 // Commit makes the changes final.
 func (f *Function) Commit() {
 	f.changed = f.changed || len(f.journal) > 0
@@ -117,6 +128,7 @@ func (f *Function) SetFlags(o *Operand, flags RegFlags) {
 
 func (f *Function) overwrite(o *Operand, to Operand) {
 	to.Parent = o.Parent
+	defer f.notify(o.Parent)
 	if o.Kind == Register && to.Kind == Register && o.Reg == to.Reg && o.Reg.IsVirtual() && o.Flags&Def == to.Flags&Def {
 		// The operand keeps its place in the chain, so a walk over it stays finite.
 		f.count(o, -1)
@@ -147,6 +159,7 @@ func (f *Function) attach(i *Instr, b *Block, next *Instr) {
 		i.Ops[k].Parent = i
 		f.link(&i.Ops[k])
 	}
+	f.notify(i)
 }
 
 func (f *Function) detach(i *Instr) {
@@ -164,6 +177,7 @@ func (f *Function) detach(i *Instr) {
 	for k := range i.Ops {
 		f.unlink(&i.Ops[k])
 	}
+	f.notify(i)
 }
 
 const (

@@ -14,6 +14,8 @@ type Function struct {
 	// Renumbered counts the times that existing instructions got a new Order.
 	Renumbered int
 
+	watchers []func(*Instr)
+
 	journal []Edit
 	changed bool // an edit has been committed
 }

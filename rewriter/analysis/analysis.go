@@ -1,0 +1,52 @@
+// Package analysis answers questions about one machine function: dominance,
+// loops, uniformity of branches, the values of variables in SSA form, and
+// liveness.
+//
+// It names no target's opcode. Each analysis is computed on first use and then
+// kept, since edits never change the control-flow graph. Every graph is
+// allowed: several exits, endless loops, unreachable blocks and irreducible
+// cycles. Nothing recurses on the graph's depth.
+package analysis
+
+import (
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Function holds the analyses of one function. It is for one goroutine.
+type Function struct {
+	f      *mir.Function
+	target *targets.Target
+
+	// Each of these is nil until the method of the same topic is first called.
+	graph     *flowGraph
+	dom, post *tree
+	natural   *naturalLoops
+	ahead     *regionsAhead
+	behind    *regionsBehind
+	parting   []int32
+	live      map[mir.Reg]*liveness
+
+	seen marks // scratch for one search at a time
+}
+
+// New returns the analyses of f, which must have been parsed. It computes nothing.
+func New(f *mir.Function, t *targets.Target) *Function {
+	return &Function{f: f, target: t}
+}
+
+// block returns the block of a node, or nil for a virtual root and for none.
+func (a *Function) block(n node) *mir.Block {
+	if n == none || int(n) == len(a.f.Blocks) {
+		return nil
+	}
+	return a.f.Blocks[n]
+}
+
+// node is the inverse of block: nil gives the virtual root.
+func (a *Function) node(b *mir.Block) node {
+	if b == nil {
+		return node(len(a.f.Blocks))
+	}
+	return node(b.Index)
+}

@@ -1,0 +1,276 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Variable is a value that is defined at the ends of some blocks and can be read
+// anywhere. Reading it inserts the PHIs that the read needs, and no others: one
+// stands only where different values meet. Each undefined value is a different
+// one. All edits go through the function's journal, and may be rolled back.
+type Variable struct {
+	a          *Function
+	class, llt mir.Sym
+
+	defs    map[node]mir.Reg // NoReg where it is undefined
+	defined []node           // the keys of defs, sorted if entries is not nil
+	entries map[node]value   // the values on entry that are known
+	undefs  map[point]value
+}
+
+// value is a register and, if the variable made it, its definition.
+type value struct {
+	reg  mir.Reg
+	made *mir.Instr
+}
+
+func (v value) exists() bool { return v.reg != mir.NoReg && (v.made == nil || !v.made.Removed) }
+
+// point is the start or the end of a block.
+type point struct {
+	block node
+	atEnd bool
+}
+
+// NewVariable returns a variable whose registers have a class and a low-level
+// type, of which one may be 0. It is undefined at the function's entry.
+func (a *Function) NewVariable(class, llt mir.Sym) *Variable {
+	return &Variable{a: a, class: class, llt: llt, defs: map[node]mir.Reg{}, undefs: map[point]value{}}
+}
+
+// Define makes r the value at the end of b. Earlier reads keep what they got.
+func (v *Variable) Define(b *mir.Block, r mir.Reg) {
+	n := v.a.node(b)
+	if _, has := v.defs[n]; !has {
+		v.defined = append(v.defined, n)
+	}
+	v.defs[n], v.entries = r, nil
+}
+
+// Undefine says that the value at the end of b does not matter, unless Define
+// gives it one. Its IMPLICIT_DEF is made when a read needs it.
+func (v *Variable) Undefine(b *mir.Block) {
+	if _, has := v.defs[v.a.node(b)]; !has {
+		v.Define(b, mir.NoReg)
+	}
+}
+
+// OnEntry returns the value at the start of b.
+func (v *Variable) OnEntry(b *mir.Block) mir.Reg { return v.read(point{v.a.node(b), false}) }
+
+// AtExit returns the value at the end of b.
+func (v *Variable) AtExit(b *mir.Block) mir.Reg { return v.read(point{v.a.node(b), true}) }
+
+func (v *Variable) read(p point) mir.Reg {
+	if v.entries == nil {
+		v.entries = map[node]value{}
+		slices.Sort(v.defined)
+	}
+	from := v.origin(p)
+	if from.kind == joined {
+		v.resolve(from.at.block)
+		return v.entries[from.at.block].reg
+	}
+	return v.materialize(from).reg
+}
+
+// origin is where the value at some point comes from.
+type origin struct {
+	kind  originKind
+	value value // if known
+	at    point // otherwise
+}
+
+type originKind uint8
+
+const (
+	known     originKind = iota
+	undefined            // an IMPLICIT_DEF at the point, which does not exist yet
+	joined               // the predecessors of the point's block, which may disagree
+)
+
+// origin follows the value at p up the dominator tree, to a definition or to a
+// block where definitions may meet.
+func (v *Variable) origin(p point) origin {
+	a, n := v.a, p.block
+	reachable := a.dominators().has(n)
+	if p.atEnd {
+		if reachable {
+			n = a.regionsBehind().nearest(n, v.defined)
+		}
+		if n == none {
+			return v.undefinedAt(point{})
+		}
+		if r, isDefined := v.defs[n]; r != mir.NoReg {
+			return origin{value: value{reg: r}}
+		} else if isDefined {
+			return v.undefinedAt(point{n, true})
+		}
+	}
+	if !reachable || len(a.f.Blocks[n].Preds) == 0 {
+		return v.undefinedAt(point{n, false})
+	}
+	if entry := v.entries[n]; entry.exists() {
+		return origin{value: entry}
+	}
+	return origin{kind: joined, at: point{n, false}}
+}
+
+func (v *Variable) undefinedAt(p point) origin {
+	if undef := v.undefs[p]; undef.exists() {
+		return origin{value: undef}
+	}
+	return origin{kind: undefined, at: p}
+}
+
+// resolve finds the value on entry to start, and to the joins that it depends on.
+//
+// It builds the graph of how values flow from their origins through those joins,
+// with a root before all origins. A join that anything but the root dominates
+// there has its dominator's value. The others are where values meet.
+func (v *Variable) resolve(start node) {
+	const root = 0
+	a := v.a
+	origins, inputs := []origin{{}}, edges{nil}
+	numbers := map[origin]node{}
+	number := func(o origin) node {
+		n, seen := numbers[o]
+		if !seen {
+			n = node(len(origins))
+			numbers[o], origins, inputs = n, append(origins, o), append(inputs, nil)
+		}
+		return n
+	}
+	number(origin{kind: joined, at: point{start, false}})
+	for n := 1; n < len(origins); n++ {
+		var from []node
+		if origins[n].kind != joined || origins[n].at.block == 0 {
+			from = []node{root}
+		}
+		if origins[n].kind == joined {
+			for _, pred := range a.flow().preds[origins[n].at.block] {
+				if a.dominators().has(pred) {
+					from = append(from, number(v.origin(point{pred, true})))
+				}
+			}
+		}
+		inputs[n] = from
+	}
+
+	idom, order := immediateDominators(root, inputs.reversed(), inputs)
+	values := make([]value, len(origins))
+	var meetings []node
+	for _, n := range order[1:] {
+		o := origins[n]
+		switch {
+		case o.kind != joined:
+			values[n] = v.materialize(o)
+			continue
+		case idom[n] != root:
+			values[n] = values[idom[n]]
+		default:
+			values[n] = value{a.f.NewVReg(v.class, v.llt), &mir.Instr{Op: v.opcode(phi)}}
+			meetings = append(meetings, o.at.block)
+		}
+		v.entries[o.at.block] = values[n]
+	}
+	for _, n := range meetings {
+		v.insertPHI(a.f.Blocks[n])
+	}
+}
+
+// insertPHI completes the PHI of b, once the values of all its inputs are known.
+func (v *Variable) insertPHI(b *mir.Block) {
+	result := v.entries[v.a.node(b)]
+	ops := append(make([]mir.Operand, 0, 1+2*len(b.Preds)), mir.Operand{Kind: mir.Register, Flags: mir.Def, Reg: result.reg})
+	for _, pred := range b.Preds {
+		ops = append(ops, mir.Operand{Kind: mir.Register, Reg: v.AtExit(pred)}, mir.Operand{Kind: mir.BlockRef, Imm: int64(pred.Index)})
+	}
+	v.insert(result.made, ops, b, b.First)
+}
+
+// materialize returns the value of an origin that is no join.
+func (v *Variable) materialize(o origin) value {
+	if o.kind == known {
+		return o.value
+	}
+	b := v.a.f.Blocks[o.at.block]
+	next := b.First
+	if o.at.atEnd {
+		next = v.a.firstTerminator(b)
+	}
+	for next != nil && v.a.is(next, targets.IsPHI) {
+		next = next.Next
+	}
+	undef := value{v.a.f.NewVReg(v.class, v.llt), &mir.Instr{Op: v.opcode(implicitDef)}}
+	v.insert(undef.made, []mir.Operand{{Kind: mir.Register, Flags: mir.Def, Reg: undef.reg}}, b, next)
+	v.undefs[o.at] = undef
+	return undef
+}
+
+func (v *Variable) insert(i *mir.Instr, ops []mir.Operand, b *mir.Block, next *mir.Instr) {
+	i.Ops, i.NumDefs, i.NumExplicit, i.Line = ops, 1, int32(len(ops)), b.Line
+	v.a.f.Insert(i, b, next)
+}
+
+// opcodePair is an opcode for registers with a class, and its generic counterpart.
+type opcodePair struct{ selected, generic mir.Sym }
+
+var (
+	phi         = opcodePair{mir.Intern("PHI"), mir.Intern("G_PHI")}
+	implicitDef = opcodePair{mir.Intern("IMPLICIT_DEF"), mir.Intern("G_IMPLICIT_DEF")}
+)
+
+func (v *Variable) opcode(pair opcodePair) mir.Sym {
+	if v.llt != 0 {
+		return pair.generic
+	}
+	return pair.selected
+}
+
+// regionsBehind are the regions of the dominator tree, summed up as spans of the
+// layout. A region without a definition passes on the value of its top's parent.
+type regionsBehind struct {
+	tree *tree
+	sum  []span
+	far  []span // the sums from a block up to, but not including, its jump
+}
+
+func (a *Function) regionsBehind() *regionsBehind {
+	if a.behind != nil {
+		return a.behind
+	}
+	dom := a.dominators()
+	sum := summarize(dom, a.flow().preds, func(n node) span { return span{n, n} }).sum
+	far := slices.Clone(sum)
+	for _, n := range dom.preorder[1:] {
+		if p := dom.parent[n]; dom.jump[n] != p {
+			far[n] = sum[n].with(far[p]).with(far[dom.jump[p]])
+		}
+	}
+	a.behind = &regionsBehind{dom, sum, far}
+	return a.behind
+}
+
+// nearest returns the nearest dominator of n, or n, whose region may hold one of
+// the sorted blocks; or none.
+func (r *regionsBehind) nearest(n node, blocks []node) node {
+	holds := func(s span) bool {
+		at, _ := slices.BinarySearch(blocks, s.low)
+		return at < len(blocks) && blocks[at] <= s.high
+	}
+	for n != r.tree.root {
+		switch {
+		case !holds(r.far[n]):
+			n = r.tree.jump[n]
+		case !holds(r.sum[n]):
+			n = r.tree.parent[n]
+		default:
+			return n
+		}
+	}
+	return none
+}
