@@ -1,0 +1,87 @@
+package main
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// The layout of the AMDGPU assembler's tables in LLVM 22. An entry starts with
+// four 16-bit numbers: its mnemonic, opcode, converter and set of predicates.
+const (
+	entrySize        = 60
+	opcodeOffset     = 2
+	predicatesOffset = 6
+	bitsetSize       = 48
+)
+
+var matchTableSymbol = regexp.MustCompile(`^_ZL11MatchTable\d$`)
+
+// requirements holds for each real opcode the sets of predicates under which the
+// assembler takes it. No header declares them, so they are read from the
+// dumper's symbols.
+type requirements map[int][][]int
+
+func readAssemblerTables(dumper string, numOpcodes int) (requirements, error) {
+	file, err := elf.Open(dumper)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	symbols, err := file.Symbols()
+	if err != nil {
+		return nil, err
+	}
+	var entries, bitsets []byte
+	source := ""
+	for _, symbol := range symbols {
+		if elf.ST_TYPE(symbol.Info) == elf.STT_FILE {
+			source = symbol.Name
+		}
+		isBitsets := symbol.Name == "_ZL14FeatureBitsets"
+		if source != "AMDGPUAsmParser.cpp" && source != "AMDGPUAsmParser.cpp.o" || !isBitsets && !matchTableSymbol.MatchString(symbol.Name) {
+			continue
+		}
+		section, data := file.Sections[symbol.Section], make([]byte, symbol.Size)
+		if _, err := section.ReadAt(data, int64(symbol.Value-section.Addr)); err != nil {
+			return nil, err
+		}
+		if isBitsets {
+			bitsets = data
+		} else {
+			entries = append(entries, data...)
+		}
+	}
+	if len(entries) == 0 || len(entries)%entrySize != 0 || len(bitsets)%bitsetSize != 0 {
+		return nil, errors.New("the assembler's tables are missing or have another layout")
+	}
+	all := requirements{}
+	for entry := range slices.Chunk(entries, entrySize) {
+		opcode := int(binary.LittleEndian.Uint16(entry[opcodeOffset:]))
+		start := int(binary.LittleEndian.Uint16(entry[predicatesOffset:])) * bitsetSize
+		if opcode >= numOpcodes || start >= len(bitsets) {
+			return nil, fmt.Errorf("the assembler's entry %x has another layout", entry)
+		}
+		var predicates []int
+		for bit := range bitsetSize * 8 {
+			if bitsets[start+bit/8]>>(bit%8)&1 != 0 {
+				predicates = append(predicates, bit)
+			}
+		}
+		all[opcode] = append(all[opcode], predicates)
+	}
+	return all, nil
+}
+
+// accept reports whether the assembler takes an opcode while the given sorted
+// predicates hold. An opcode that it does not list needs none.
+func (r requirements) accept(opcode int, holding []int) bool {
+	fails := func(predicate int) bool {
+		_, found := slices.BinarySearch(holding, predicate)
+		return !found
+	}
+	return r[opcode] == nil || slices.ContainsFunc(r[opcode], func(set []int) bool { return !slices.ContainsFunc(set, fails) })
+}

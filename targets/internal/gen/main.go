@@ -1,0 +1,116 @@
+// Command gen writes each target's tables.tsv from LLVM 22's libraries and the
+// target.yaml beside it. Run it in the folder targets, as go generate does. It
+// needs g++ and Debian's llvm-22-dev.
+package main
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+//go:embed dumper/dump.cpp
+var dumperSource string
+
+func main() {
+	check := flag.Bool("check", false, "write nothing, and fail if a table is stale")
+	dumper := flag.String("dumper", "", "use this build of dumper/dump.cpp")
+	flag.Parse()
+	if err := run(*dumper, *check); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(dumper string, check bool) error {
+	sources, err := filepath.Glob("*/target.yaml")
+	if err != nil || len(sources) == 0 {
+		return fmt.Errorf("no */target.yaml here; run gen in the folder targets")
+	}
+	if dumper == "" {
+		scratch, err := os.MkdirTemp("", "rewrite-tables")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(scratch)
+		if dumper, err = buildDumper(scratch); err != nil {
+			return err
+		}
+	}
+	for _, source := range sources {
+		text, err := generate(dumper, source)
+		if err != nil {
+			return fmt.Errorf("%s: %w", source, err)
+		}
+		file := filepath.Join(filepath.Dir(source), "tables.tsv")
+		if !check {
+			err = os.WriteFile(file, text, 0o644)
+		} else if old, _ := os.ReadFile(file); !bytes.Equal(old, text) {
+			err = fmt.Errorf("%s is stale; run go generate ./targets", file)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func output(program string, arguments ...string) ([]byte, error) {
+	command := exec.Command(program, arguments...)
+	command.Stderr = os.Stderr
+	text, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", program, err)
+	}
+	return text, nil
+}
+
+// buildDumper links statically, because libLLVM.so hides the targets' functions.
+func buildDumper(folder string) (string, error) {
+	source, dumper := filepath.Join(folder, "dump.cpp"), filepath.Join(folder, "dump")
+	if err := os.WriteFile(source, []byte(dumperSource), 0o644); err != nil {
+		return "", err
+	}
+	flags, err := output("llvm-config-22", "--cxxflags", "--ldflags", "--link-static", "--libs",
+		"amdgpucodegen", "amdgpuasmparser", "spirvcodegen", "aarch64codegen", "x86codegen", "riscvcodegen")
+	if err != nil {
+		return "", err
+	}
+	arguments := append([]string{source, "-o", dumper}, strings.Fields(string(flags))...)
+	_, err = output("g++", append(arguments, "-lz", "-l:libzstd.so.1")...)
+	return dumper, err
+}
+
+func generate(dumper, source string) ([]byte, error) {
+	g := &generator{}
+	if err := g.facts.read(source); err != nil {
+		return nil, err
+	}
+	text, err := output(dumper, g.facts.Dump)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(text, &g.llvm); err != nil {
+		return nil, err
+	}
+	if len(g.facts.Families) > 0 {
+		if g.assembler, err = readAssemblerTables(dumper, len(g.llvm.Opcodes)); err != nil {
+			return nil, err
+		}
+	}
+	shared := filepath.Dir(source) == "generic"
+	if !shared {
+		g.addRegisters()
+		g.addCPUs()
+	}
+	if err := g.addOpcodes(shared); err != nil {
+		return nil, err
+	}
+	return []byte(g.out.Table()), nil
+}
