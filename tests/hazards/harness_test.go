@@ -90,13 +90,17 @@ func bodies(printed string) [][]string {
 type wait struct {
 	states, valuNops int
 	counters         int // the operands of S_WAITCNT_DEPCTR, merged; a smaller field waits longer
+	inFlight         int // the waitvdst operand of an LDS-direct load; smaller waits longer
 }
+
+var waitVdst = regexp.MustCompile(`^(.* = L?DS_(?:PARAM_LOAD \d+, \d+,|DIRECT_LOAD)) (\d+)(.*)`)
 
 var counterFields = []int{0xF000, 0x0E00, 0x0100, 0x0080, 0x001C, 0x0002, 0x0001}
 
 func (w wait) covers(other wait) bool {
 	looser := func(field int) bool { return w.counters&field > other.counters&field }
-	return w.states >= other.states && w.valuNops >= other.valuNops && !slices.ContainsFunc(counterFields, looser)
+	return w.states >= other.states && w.valuNops >= other.valuNops && w.inFlight <= other.inFlight &&
+		!slices.ContainsFunc(counterFields, looser)
 }
 
 // splitPadding returns the lines that are not padding, and the wait before each and after the last.
@@ -119,6 +123,10 @@ func splitPadding(lines []string) (code []string, waits []wait) {
 				last.counters = last.counters&^field | min(last.counters&field, n&field)
 			}
 		default:
+			if parts := waitVdst.FindStringSubmatch(line); parts != nil {
+				last.inFlight, _ = strconv.Atoi(parts[2])
+				line = parts[1] + parts[3]
+			}
 			code, waits = append(code, line), append(waits, none)
 		}
 	}
