@@ -40,9 +40,6 @@ const (
 	IsMoveRegister
 )
 
-// maxProperties is how many properties a target can have.
-const maxProperties = 256
-
 // OperandKind says what an operand of an opcode may be.
 type OperandKind uint8
 
@@ -54,9 +51,7 @@ const (
 	RegisterOrImmediate
 )
 
-var operandKindNames = []string{"any", "register", "immediate", "register-or-immediate"}
-
-func (k OperandKind) String() string { return operandKindNames[k] }
+func (k OperandKind) String() string { return table.OperandKinds[k] }
 
 // OperandInfo describes an explicit operand of an opcode.
 type OperandInfo struct {
@@ -82,7 +77,7 @@ type Opcode struct {
 	ImplicitDefs, ImplicitUses []mir.Reg
 
 	target     *Target
-	properties [maxProperties / 64]uint64
+	properties [table.MaxProperties / 64]uint64
 	support    string    // the name of its support record
 	related    []mir.Sym // by relation
 	commuted   mir.Sym
@@ -175,7 +170,7 @@ func decodeOperand(record table.Record, field int) OperandInfo {
 		case "encoding":
 			info.encoding = value
 		default:
-			info.Kind = OperandKind(slices.Index(operandKindNames, key))
+			info.Kind = OperandKind(slices.Index(table.OperandKinds, key))
 		}
 	}
 	return info

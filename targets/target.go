@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/rewrite/rewrite/targets/amdgpu"
+	"github.com/rewrite/rewrite/targets/internal/custom"
 	"github.com/rewrite/rewrite/targets/internal/table"
 	"github.com/rewrite/rewrite/targets/internal/view"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -100,6 +101,16 @@ func ForTriple(triple string) *Target {
 		}
 	}
 	return generic
+}
+
+// Parse reads a user's own target from the YAML that docs/targets.md describes.
+// The file name is for errors, which are *mir.Error.
+func Parse(file string, yamlText []byte) (*Target, error) {
+	name, described, err := custom.Read(file, yamlText, generic.table)
+	if err != nil {
+		return nil, err
+	}
+	return &Target{Name: name, table: described}, nil
 }
 
 // MatchesTriple reports whether a triple, or its architecture, is one of t's.

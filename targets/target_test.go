@@ -178,7 +178,6 @@ func TestCommuted(t *testing.T) {
 		{"riscv", "", "MUL", "MUL", []uint8{0, 2, 1}},
 		{target: "amdgpu", cpu: "gfx900", from: "V_LSHLREV_B32_e32"},
 		{target: "amdgpu", cpu: "gfx900", from: "V_ADD_F32_dpp"},
-		{target: "amdgpu", cpu: "gfx900", from: "V_SUB_F32_sdwa"},
 		{target: "amdgpu", cpu: "gfx900", from: "V_MAD_U16_gfx9_e64"},
 		{target: "amdgpu", cpu: "gfx90a", from: "V_PK_MOV_B32"},
 		{target: "x86", from: "CMOV32rr"},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // The layout of the AMDGPU assembler's tables in LLVM 22. An entry starts with
@@ -42,7 +43,7 @@ func readAssemblerTables(dumper string, numOpcodes int) (requirements, error) {
 			source = symbol.Name
 		}
 		isBitsets := symbol.Name == "_ZL14FeatureBitsets"
-		if source != "AMDGPUAsmParser.cpp" && source != "AMDGPUAsmParser.cpp.o" || !isBitsets && !matchTableSymbol.MatchString(symbol.Name) {
+		if !strings.HasPrefix(source, "AMDGPUAsmParser.cpp") || !isBitsets && !matchTableSymbol.MatchString(symbol.Name) {
 			continue
 		}
 		section, data := file.Sections[symbol.Section], make([]byte, symbol.Size)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,14 +10,14 @@ import (
 
 func (g *generator) addCPUs() {
 	for feature, implied := range g.llvm.Features {
-		g.out.Add("feature", strings.ToLower(feature), g.withImplied(implied))
+		g.out.Add("feature", strings.ToLower(feature), table.Closure(implied, g.llvm.Features))
 	}
 	for _, c := range g.llvm.CPUs {
 		mark := ""
 		if slices.Contains(g.facts.GenericCPUs, c.Name) {
 			mark = "generic"
 		}
-		g.out.Add("cpu", c.Name, g.withImplied(c.Features), mark)
+		g.out.Add("cpu", c.Name, table.Closure(c.Features, g.llvm.Features), mark)
 	}
 	g.out.List("triples", g.facts.Triples)
 	g.out.List("default-cpu", strings.Fields(g.facts.DefaultCPU))
@@ -46,18 +45,6 @@ func (g *generator) cpu(name string) *cpu {
 	return &g.llvm.CPUs[slices.IndexFunc(g.llvm.CPUs, func(c cpu) bool { return c.Name == name })]
 }
 
-// withImplied writes features and all that they imply as a field.
-func (g *generator) withImplied(features []string) string {
-	all := map[string]bool{}
-	for work := slices.Clone(features); len(work) > 0; work = work[1:] {
-		if name := strings.ToLower(work[0]); !all[name] {
-			all[name] = true
-			work = append(work, g.llvm.Features[work[0]]...)
-		}
-	}
-	return strings.Join(slices.Sorted(maps.Keys(all)), " ")
-}
-
 // addConditions adds a record for each, after its value if it has one, and returns their names.
 func (g *generator) addConditions(kind string, conditions []condition, value func(condition) string) (names []string) {
 	for _, c := range conditions {
@@ -78,5 +65,5 @@ func (g *generator) modeClasses(mode condition) string {
 			classes[strconv.Itoa(index)] = g.llvm.Classes[class].Name
 		}
 	}
-	return pairs(classes)
+	return table.Pairs(classes)
 }

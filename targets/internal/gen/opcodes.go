@@ -59,7 +59,7 @@ func (g *generator) addOpcodes(shared bool) error {
 			operands = append(operands, g.operand(op, k))
 		}
 		traits := g.out.Share("traits", strings.Join(op.properties, " "), strings.Join(op.Defs, " "), strings.Join(op.Uses, " "))
-		g.out.Add("opcode", op.Name, g.out.Share("operands", operands...), traits, g.support(number), pairs(related), g.commuted(op))
+		g.out.Add("opcode", op.Name, g.out.Share("operands", operands...), traits, g.support(number), table.Pairs(related), g.commuted(op))
 	}
 	g.out.List("properties", slices.Sorted(maps.Keys(own)))
 	g.out.List("relations", slices.DeleteFunc(slices.Clone(relationOrder), func(name string) bool { return !relations[name] }))
@@ -183,15 +183,10 @@ func (g *generator) commuted(op *opcode) string {
 			}
 		}
 	}
-	order := make([]int, len(op.Operands))
-	for k := range order {
-		order[k] = k
-	}
 	for _, swap := range swaps {
-		if swap[1] >= len(order) || g.facts.Swapped == nil && op.Operands[swap[0]].Class != op.Operands[swap[1]].Class {
+		if swap[1] >= len(op.Operands) || g.facts.Swapped == nil && op.Operands[swap[0]].Class != op.Operands[swap[1]].Class {
 			return ""
 		}
-		order[swap[0]], order[swap[1]] = swap[1], swap[0]
 	}
-	return form.Name + " " + table.Join(order)
+	return form.Name + " " + table.Swapped(len(op.Operands), swaps...)
 }

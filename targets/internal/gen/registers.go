@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rewrite/rewrite/targets/internal/table"
 )
@@ -33,7 +32,7 @@ func (g *generator) addRegisters() {
 			continue
 		}
 		slices.Sort(r.Units)
-		g.out.Add("register", r.Name, strconv.Itoa(bits[r.Name]), fileOf[r.Name], strconv.Itoa(index), table.Join(r.Units), pairs(r.Subs))
+		g.out.Add("register", r.Name, strconv.Itoa(bits[r.Name]), fileOf[r.Name], strconv.Itoa(index), table.Join(r.Units), table.Pairs(r.Subs))
 	}
 	for file, names := range tuples {
 		g.out.Add("file", file, table.FormatSet(names))
@@ -90,14 +89,4 @@ func (g *generator) addClasses(fileOf map[string]string) {
 		g.out.Add("class", class.Name, strconv.Itoa(class.Bits), file, table.FormatSet(class.Members), table.Bitmap(class.Subclasses))
 	}
 	g.out.List("classes", names)
-}
-
-// pairs writes a map as sorted key=value words.
-func pairs(values map[string]string) string {
-	var words []string
-	for key, value := range values {
-		words = append(words, key+"="+value)
-	}
-	slices.Sort(words)
-	return strings.Join(words, " ")
 }

@@ -76,9 +76,10 @@ func list(names []string, total int) string {
 }
 
 // cpusAndFeatures lists those CPUs of the encoding families whose assembler
-// takes an opcode, and the features without which none of them would.
+// takes an opcode, and the features that they all have and some would miss.
 func (g *generator) cpusAndFeatures(number int) [2]string {
-	var cpus, needed []string
+	var cpus, common []string
+	missed := map[string]bool{}
 	total, first := 0, true
 	for _, c := range g.llvm.CPUs {
 		real := c.encoding(number)
@@ -87,18 +88,18 @@ func (g *generator) cpusAndFeatures(number int) [2]string {
 		}
 		total++
 		acceptedWith := func(flipped string) bool { return g.assembler.accept(real, c.Predicates[flipped]) }
-		if acceptedWith("") {
-			if first {
-				needed, first = slices.Clone(c.Features), false
-			}
-			needed = slices.DeleteFunc(needed, func(feature string) bool {
-				return !slices.Contains(c.Features, feature) || slices.Contains(switches, feature) || acceptedWith(feature)
-			})
-		} else if !slices.ContainsFunc(switches, acceptedWith) {
+		if !acceptedWith("") && !slices.ContainsFunc(switches, acceptedWith) {
 			continue
 		}
-		cpus = append(cpus, c.Name)
+		if cpus = append(cpus, c.Name); first {
+			common, first = slices.Clone(c.Features), false
+		}
+		common = slices.DeleteFunc(common, func(feature string) bool { return !slices.Contains(c.Features, feature) })
+		for _, feature := range common {
+			missed[feature] = missed[feature] || acceptedWith("") && !acceptedWith(feature)
+		}
 	}
+	needed := slices.DeleteFunc(common, func(feature string) bool { return !missed[feature] || slices.Contains(switches, feature) })
 	return [2]string{list(cpus, total), strings.Join(needed, " ")}
 }
 

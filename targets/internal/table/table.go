@@ -157,6 +157,12 @@ var CommonProperties = []string{
 	"isDeclaration", "isNeverUniform", "isIndirectBranch", "isMoveRegister",
 }
 
+// MaxProperties is how many properties a target can have.
+const MaxProperties = 256
+
+// OperandKinds are the words for what an operand may be, in the order of their numbers.
+var OperandKinds = []string{"any", "register", "immediate", "register-or-immediate"}
+
 // Bitmap writes a set of numbers as hex digits, four numbers to a digit, lowest first.
 func Bitmap(numbers []int) string {
 	if len(numbers) == 0 {
@@ -182,4 +188,38 @@ func InBitmap(bitmap string, n int) bool {
 		digit -= 'a' - '0' - 10
 	}
 	return digit>>(n%4)&1 != 0
+}
+
+// Closure writes features and all that they imply as a field.
+func Closure(features []string, implies map[string][]string) string {
+	all := map[string]bool{}
+	for work := slices.Clone(features); len(work) > 0; work = work[1:] {
+		if name := strings.ToLower(work[0]); !all[name] {
+			all[name] = true
+			work = append(work, implies[work[0]]...)
+		}
+	}
+	return strings.Join(slices.Sorted(maps.Keys(all)), " ")
+}
+
+// Pairs writes a map as a field of sorted key=value words.
+func Pairs(values map[string]string) string {
+	var words []string
+	for key, value := range values {
+		words = append(words, key+"="+value)
+	}
+	slices.Sort(words)
+	return strings.Join(words, " ")
+}
+
+// Swapped writes the order of a number of operands, with some pairs exchanged, as a field.
+func Swapped(count int, pairs ...[2]int) string {
+	order := make([]int, count)
+	for k := range order {
+		order[k] = k
+	}
+	for _, pair := range pairs {
+		order[pair[0]], order[pair[1]] = order[pair[1]], order[pair[0]]
+	}
+	return Join(order)
 }
