@@ -142,40 +142,49 @@ func covers(got, want []string) bool {
 
 func difference(want, got []string) string {
 	before, after := strings.Join(want, "\n")+"\n", strings.Join(got, "\n")+"\n"
-	text, _ := udiff.ToUnified("llc", "rewrite", before, udiff.Lines(before, after), len(want))
+	text, _ := udiff.ToUnified("llc", "rewrite", before, udiff.Lines(before, after), 25)
 	return text
 }
 
-// compare checks random functions of each group: a second run changes nothing, and none waits less than llc's.
+// randomFor gives each test its own sequence for the seed.
+func randomFor(t *testing.T) *rand.Rand {
+	return rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE([]byte(t.Name())))))
+}
+
+// compare checks random functions of each group.
 func compare(t *testing.T, groups ...group) {
 	for _, g := range groups {
 		t.Run(g.cpu+g.attrs, func(t *testing.T) {
-			source := generator{g, rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE([]byte(t.Name())))))}
+			source := generator{g, randomFor(t)}
 			drawn := make([][]string, *functions)
 			for k := range drawn {
 				drawn[k] = source.body()
 			}
-			input := mirFile(drawn)
-			repaired := g.run(t, rewrite, pass, input)
-			if repaired == input {
-				t.Error("no function has a hazard")
-			}
-			if again := g.run(t, rewrite, pass, repaired); again != repaired {
-				t.Errorf("a second run changes the result:\n%.4000s", udiff.Unified("first", "second", repaired, again))
-			}
-			if _, err := exec.LookPath(llc); err != nil {
-				t.Skip("no " + llc + " to compare with")
-			}
-			g.compareWithLLC(t, input, repaired)
+			g.check(t, mirFile(drawn))
 		})
 	}
+}
+
+// check repairs a file. A second run must change nothing, and no function may wait less than llc's.
+func (g group) check(t *testing.T, input string) {
+	repaired := g.run(t, rewrite, pass, input)
+	if repaired == input {
+		t.Error("no function has a hazard")
+	}
+	if again := g.run(t, rewrite, pass, repaired); again != repaired {
+		t.Errorf("a second run changes the result:\n%.4000s", udiff.Unified("first", "second", repaired, again))
+	}
+	if _, err := exec.LookPath(llc); err != nil {
+		t.Skip("no " + llc + " to compare with")
+	}
+	g.compareWithLLC(t, input, repaired)
 }
 
 func (g group) compareWithLLC(t *testing.T, input, repaired string) {
 	want, got := bodies(g.run(t, llc, pass, input)), bodies(g.run(t, llc, "none", repaired))
 	rechecked := bodies(g.run(t, llc, pass, repaired))
-	if len(want) != *functions || len(got) != *functions {
-		t.Fatalf("llc gives %d functions and rewrite %d, of %d", len(want), len(got), *functions)
+	if count := len(bodies(input)); len(want) != count || len(got) != count {
+		t.Fatalf("llc gives %d functions and rewrite %d, of %d", len(want), len(got), count)
 	}
 	var same, longer, earlier int
 	for k := range want {
