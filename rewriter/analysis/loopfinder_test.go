@@ -101,7 +101,7 @@ func TestUniformityAgreesWithASearch(t *testing.T) {
 				}
 				top := a.CommonDominator([]*mir.Block{def, use})
 				bound = a.CommonPostDominator([]*mir.Block{def, use, top})
-				if want := uniform(top, bound) && uniform(use, bound); a.UniformBetween([]*mir.Block{def, use}) != want {
+				if want := uniform(top, bound) && uniform(def, bound) && uniform(use, bound); a.UniformBetween([]*mir.Block{def, use}) != want {
 					t.Errorf("between %v, divergent %v: want %v", indices(def, use), indices(divergent...), want)
 				}
 			}

@@ -111,3 +111,60 @@ func (s *summarizer) markCycle(start, top node) {
 		}
 	}
 }
+
+// regionsBehind are the regions of the dominator tree, summed up as spans of the
+// layout. A region without a definition passes on the value of its top's parent.
+type regionsBehind struct {
+	tree *tree
+	sum  []span
+	far  []span // the sums from a block up to, but not including, its jump
+	// reenters marks the blocks with a way back to the entry. It is nil if there are none.
+	reenters []bool
+}
+
+func (a *Function) regionsBehind() *regionsBehind {
+	if a.behind != nil {
+		return a.behind
+	}
+	dom := a.dominators()
+	sum := summarize(dom, a.flow().preds, func(n node) span { return span{n, n} }).sum
+	far := slices.Clone(sum)
+	for _, n := range dom.preorder[1:] {
+		if p := dom.parent[n]; dom.jump[n] != p {
+			far[n] = sum[n].with(far[p]).with(far[dom.jump[p]])
+		}
+	}
+	a.behind = &regionsBehind{tree: dom, sum: sum, far: far}
+	if preds := a.flow().preds; len(preds[0]) > 0 {
+		a.behind.reenters = make([]bool, len(preds))
+		for _, pred := range preds[0] {
+			preds.flood(pred, a.behind.reenters)
+		}
+	}
+	return a.behind
+}
+
+// nearest returns the nearest dominator of n, or n, whose region may hold one of
+// the sorted blocks; or none.
+func (r *regionsBehind) nearest(n node, blocks []node) node {
+	holds := func(s span) bool {
+		at, _ := slices.BinarySearch(blocks, s.low)
+		return at < len(blocks) && blocks[at] <= s.high
+	}
+	for n != r.tree.root {
+		switch {
+		case !holds(r.far[n]):
+			n = r.tree.jump[n]
+		case !holds(r.sum[n]):
+			n = r.tree.parent[n]
+		default:
+			return n
+		}
+	}
+	return none
+}
+
+// leadToEntry reports whether control can pass one of the blocks and then the entry.
+func (r *regionsBehind) leadToEntry(blocks []node) bool {
+	return r.reenters != nil && slices.ContainsFunc(blocks, func(n node) bool { return r.reenters[n] && r.tree.has(n) })
+}

@@ -97,20 +97,20 @@ const (
 func (v *Variable) origin(p point) origin {
 	a, n := v.a, p.block
 	reachable := a.dominators().has(n)
-	if p.atEnd {
-		if reachable {
-			n = a.regionsBehind().nearest(n, v.defined)
-		}
-		if n == none {
-			return v.undefinedAt(point{})
-		}
+	if reachable {
+		n = a.regionsBehind().nearest(n, v.defined)
+	}
+	if n == none {
+		return v.undefinedAt(point{})
+	}
+	if p.atEnd || n != p.block {
 		if r, isDefined := v.defs[n]; r != mir.NoReg {
 			return origin{value: value{reg: r}}
 		} else if isDefined {
 			return v.undefinedAt(point{n, true})
 		}
 	}
-	if !reachable || len(a.f.Blocks[n].Preds) == 0 {
+	if !reachable || n == 0 && !a.regionsBehind().leadToEntry(v.defined) {
 		return v.undefinedAt(point{n, false})
 	}
 	if entry := v.entries[n]; entry.exists() {
@@ -229,48 +229,4 @@ func (v *Variable) opcode(pair opcodePair) mir.Sym {
 		return pair.generic
 	}
 	return pair.selected
-}
-
-// regionsBehind are the regions of the dominator tree, summed up as spans of the
-// layout. A region without a definition passes on the value of its top's parent.
-type regionsBehind struct {
-	tree *tree
-	sum  []span
-	far  []span // the sums from a block up to, but not including, its jump
-}
-
-func (a *Function) regionsBehind() *regionsBehind {
-	if a.behind != nil {
-		return a.behind
-	}
-	dom := a.dominators()
-	sum := summarize(dom, a.flow().preds, func(n node) span { return span{n, n} }).sum
-	far := slices.Clone(sum)
-	for _, n := range dom.preorder[1:] {
-		if p := dom.parent[n]; dom.jump[n] != p {
-			far[n] = sum[n].with(far[p]).with(far[dom.jump[p]])
-		}
-	}
-	a.behind = &regionsBehind{dom, sum, far}
-	return a.behind
-}
-
-// nearest returns the nearest dominator of n, or n, whose region may hold one of
-// the sorted blocks; or none.
-func (r *regionsBehind) nearest(n node, blocks []node) node {
-	holds := func(s span) bool {
-		at, _ := slices.BinarySearch(blocks, s.low)
-		return at < len(blocks) && blocks[at] <= s.high
-	}
-	for n != r.tree.root {
-		switch {
-		case !holds(r.far[n]):
-			n = r.tree.jump[n]
-		case !holds(r.sum[n]):
-			n = r.tree.parent[n]
-		default:
-			return n
-		}
-	}
-	return none
 }
