@@ -21,6 +21,7 @@ type Edit struct {
 	Old     Operand
 
 	wasEdited bool
+	wasSpelt  spelling
 	promoted  *Instr // the member that became its bundle's first when Instr went
 }
 
@@ -61,7 +62,7 @@ func (f *Function) Rollback(mark int) {
 			}
 		case OperandSet:
 			f.overwrite(e.Operand, e.Old)
-			e.Instr.edited = e.wasEdited
+			e.Instr.edited, e.Operand.spelt = e.wasEdited, e.wasSpelt
 		case Retyped:
 			f.VRegs[e.Reg].Class, f.VRegs[e.Reg].Type = e.Old.Sub, Sym(e.Old.Imm)
 		case RegAdded:
@@ -95,6 +96,9 @@ func (f *Function) Insert(i *Instr, b *Block, next *Instr) {
 	i.ID = f.NumInstrs
 	f.NumInstrs++
 	i.Bundled = i.Bundled || next != nil && next.Bundled
+	for k := range i.Ops {
+		i.Ops[k].spelt = 0
+	}
 	f.attach(i, b, next)
 	f.journal = append(f.journal, Edit{Kind: Inserted, Instr: i})
 }
@@ -112,7 +116,7 @@ func (f *Function) Remove(i *Instr) {
 // SetOperand gives o, an operand of an instruction in a block, a new value.
 func (f *Function) SetOperand(o *Operand, to Operand) {
 	i := o.Parent
-	f.journal = append(f.journal, Edit{Kind: OperandSet, Instr: i, Operand: o, Old: o.Detached(), wasEdited: i.edited})
+	f.journal = append(f.journal, Edit{Kind: OperandSet, Instr: i, Operand: o, Old: o.Detached(), wasEdited: i.edited, wasSpelt: o.spelt})
 	f.overwrite(o, to)
 	i.edited = true
 }
@@ -127,7 +131,7 @@ func (f *Function) SetFlags(o *Operand, flags RegFlags) {
 }
 
 func (f *Function) overwrite(o *Operand, to Operand) {
-	to.Parent = o.Parent
+	to.Parent, to.spelt = o.Parent, 0
 	defer f.notify(o.Parent)
 	if o.Kind == Register && to.Kind == Register && o.Reg == to.Reg && o.Reg.IsVirtual() && o.Flags&Def == to.Flags&Def {
 		// The operand keeps its place in the chain, so a walk over it stays finite.

@@ -18,6 +18,9 @@ type Function struct {
 
 	journal []Edit
 	changed bool // an edit has been committed
+
+	header
+	parsed
 }
 
 // VReg is what a function knows about one virtual register.
@@ -31,6 +34,9 @@ type VReg struct {
 	NumKills int32 // uses that are marked killed
 
 	defs, uses *Operand
+
+	readClass, readType Sym  // as the source has them
+	listed              span // of its class in the registers: table; empty if it is not there
 }
 
 // Def returns the only definition of a virtual register, or nil.

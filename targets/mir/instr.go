@@ -48,7 +48,6 @@ type Instr struct {
 	Removed bool
 
 	edited bool // an operand differs from the source text
-	source span // empty for a new instruction
 }
 
 // span is a range of bytes in a function's text.
@@ -73,4 +72,9 @@ type Block struct {
 	Preds, Succs []*Block // as llc's parser orders them, without repeats
 	LiveIns      []Reg
 	Line         int32
+
+	labelEnd   int32 // the offset after the label's colon
+	listsEnd   int32 // and after the last of label, successors: and liveins:
+	read       span  // the IDs of the instructions that the source has here
+	listsSuccs bool  // the source has a successors: line
 }

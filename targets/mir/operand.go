@@ -59,9 +59,10 @@ type Operand struct {
 	Reg   Reg
 	Sub   Sym
 	Bits  uint16
+	spelt spelling
 	Imm   int64
-	// Text is the operand as the source spells it. It is printed when it is not
-	// empty, so whoever changes another field clears it.
+	// Text is the canonical spelling of an Other or a RegMask. The reader leaves
+	// it empty for the remaining kinds.
 	Text   string
 	Parent *Instr
 
@@ -69,6 +70,16 @@ type Operand struct {
 	// prev is the tail.
 	prev, next *Operand
 }
+
+// spelling says what the source text holds of an operand. It is zero for one
+// that is new or was set.
+type spelling uint8
+
+const (
+	asRead spelling = 1 << iota
+	withClass
+	withType
+)
 
 // IsDef reports whether o writes a register.
 func (o *Operand) IsDef() bool { return o.Kind == Register && o.Flags&Def != 0 }
@@ -94,6 +105,6 @@ func (o *Operand) Same(p *Operand) bool {
 // Detached returns a copy of o that belongs to no instruction.
 func (o *Operand) Detached() Operand {
 	detached := *o
-	detached.Parent, detached.prev, detached.next = nil, nil, nil
+	detached.Parent, detached.prev, detached.next, detached.spelt = nil, nil, nil, 0
 	return detached
 }

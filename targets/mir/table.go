@@ -1,0 +1,118 @@
+package mir
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// table is the layout of a function's registers: list.
+type table struct {
+	first    int32 // the offset of the first entry, at its "-" if it has one; 0 if there is none
+	flow     bool  // it is in square brackets
+	anchored bool  // a class has a YAML anchor, so other entries may depend on it
+}
+
+// registerTable reads the registers: list, if there is one.
+func (p *parser) registerTable() {
+	f := p.f
+	list := f.field("registers")
+	if list == nil {
+		return
+	}
+	if !p.plainTable(f.text[:list.end], int(list.value)) {
+		clear(f.VRegs)
+		f.VRegs, f.table = f.VRegs[:1], table{}
+		p.numbered.reset(len(f.text))
+		p.decodedTable(list)
+	}
+}
+
+// plainTable reads the list if it is laid out as llc does it.
+func (p *parser) plainTable(text string, at int) bool {
+	const idKey, classKey = "- { id: ", ", class: "
+	at = skipYAMLSpace(text, at)
+	if strings.HasPrefix(text[at:], "[]") {
+		return skipYAMLSpace(text, at+2) == len(text)
+	}
+	if at < len(text) {
+		p.f.table.first = int32(at)
+	}
+	var class word
+	for at < len(text) {
+		if !strings.HasPrefix(text[at:], idKey) {
+			return false
+		}
+		at += len(idKey)
+		number, idEnd, overflow := digits(text, at)
+		if idEnd == at || overflow || number > math.MaxUint32 || !strings.HasPrefix(text[idEnd:], classKey) {
+			return false
+		}
+		start := idEnd + len(classKey)
+		end := skipAll(text, start, nameChar)
+		rest := strings.IndexByte(text[end:], '}')
+		if end == start || rest < 0 {
+			return false
+		}
+		if class.name != text[start:end] {
+			class = *p.words.lookup(text[start:end])
+		}
+		p.list(uint32(number), text[at:idEnd], class.sym, span{int32(start), int32(end)})
+		at = skipYAMLSpace(text, end+rest+1)
+	}
+	return true
+}
+
+func (p *parser) decodedTable(list *field) {
+	f := p.f
+	node, err := f.decode(list)
+	if err != nil || node == nil || node.Kind != yaml.SequenceNode && node.Tag != "!!null" {
+		p.failAt(int(list.start), "expected a YAML list after 'registers:'")
+	}
+	places := f.locator(list)
+	for k, entry := range node.Content {
+		start := places.offset(entry)
+		if k == 0 {
+			f.table = table{first: int32(start), flow: node.Style&yaml.FlowStyle != 0}
+			if !f.table.flow {
+				f.table.first = int32(skipYAMLSpace(f.text, int(list.value)))
+			}
+		}
+		id, _ := scalar(child(entry, "id"))
+		number, err := strconv.ParseUint(id, 0, 32)
+		classNode := child(entry, "class")
+		class, _ := scalar(classNode)
+		if err != nil || class == "" {
+			p.failAt(start, "expected a register with a number as its 'id' and a 'class'")
+		}
+		f.table.anchored = f.table.anchored || classNode.Anchor != ""
+		p.list(uint32(number), strconv.FormatUint(number, 10), Intern(class), places.word(classNode))
+	}
+}
+
+var noClass = Intern("_")
+
+func (p *parser) list(number uint32, name string, class Sym, at span) {
+	if p.numbered.get(number) != 0 {
+		p.failAt(int(at.start), "redefinition of virtual register '%%%s'", name)
+	}
+	if class == noClass {
+		class = 0
+	}
+	v := &p.f.VRegs[p.addNumbered(number, name)]
+	v.Class, v.readClass, v.listed = class, class, at
+}
+
+func (p *parser) addNumbered(number uint32, name string) Reg {
+	r := p.addVReg(name)
+	p.numbered.set(number, int32(r))
+	p.f.nextNumber = max(p.f.nextNumber, int64(number)+1)
+	return r
+}
+
+func (p *parser) addVReg(name string) Reg {
+	p.f.VRegs = append(p.f.VRegs, VReg{Name: name})
+	return Reg(len(p.f.VRegs) - 1)
+}

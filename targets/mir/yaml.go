@@ -1,0 +1,141 @@
+package mir
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+)
+
+// Headers in other layouts than llc's own are read here. They are decoded to
+// nodes only, so aliases are never expanded.
+
+// decode returns the value of a field, or nil if it is not YAML.
+func (h *header) decode(f *field) (*yaml.Node, error) {
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(h.text[backOverBlanks(h.text, int(f.start)):f.end]), &root); err != nil {
+		return nil, err
+	}
+	if len(root.Content) == 0 {
+		return nil, nil
+	}
+	return child(root.Content[0], f.key), nil
+}
+
+// child returns the value of a key in a mapping, or nil.
+func child(mapping *yaml.Node, key string) *yaml.Node {
+	if mapping != nil && mapping.Alias != nil {
+		mapping = mapping.Alias
+	}
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
+		return nil
+	}
+	for k := 0; k+1 < len(mapping.Content); k += 2 {
+		if mapping.Content[k].Value == key {
+			return mapping.Content[k+1]
+		}
+	}
+	return nil
+}
+
+func scalar(node *yaml.Node) (string, bool) {
+	if node != nil && node.Alias != nil {
+		node = node.Alias
+	}
+	if node == nil || node.Kind != yaml.ScalarNode {
+		return "", false
+	}
+	return node.Value, true
+}
+
+// locator finds the nodes of a decoded field in the text. Asked in the order of
+// the text, it takes linear time.
+type locator struct {
+	text             string
+	start            int
+	at, line, column int
+}
+
+func (h *header) locator(f *field) *locator {
+	start := backOverBlanks(h.text, int(f.start))
+	return &locator{text: h.text[:f.end], start: start, at: start, line: 1, column: 1}
+}
+
+func (l *locator) offset(node *yaml.Node) int {
+	if node.Line < l.line || node.Line == l.line && node.Column < l.column {
+		l.at, l.line, l.column = l.start, 1, 1
+	}
+	for ; l.line < node.Line; l.line++ {
+		l.at, l.column = nextLine(l.text, l.at), 1
+	}
+	for ; l.column < node.Column; l.column++ {
+		_, size := utf8.DecodeRuneInString(l.text[l.at:])
+		l.at += size
+	}
+	return l.at
+}
+
+// word returns the place of a one-word scalar with its quotes and anchor, or of an alias.
+func (l *locator) word(node *yaml.Node) span {
+	start := l.offset(node)
+	end := start + max(strings.Index(l.text[start:], node.Value), 0)
+	if node.Anchor != "" {
+		after := min(start+1+len(node.Anchor), len(l.text))
+		end = after + max(strings.Index(l.text[after:], node.Value), 0)
+	}
+	end += len(node.Value)
+	if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		end++
+	}
+	return span{int32(start), int32(min(end, len(l.text)))}
+}
+
+func encode(node *yaml.Node) (string, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := encoder.Encode(node)
+	return out.String(), err
+}
+
+// maxRelaid bounds a function that is a flow mapping or has a quoted body.
+const maxRelaid = 4 << 20
+
+// inPlainLayout returns d as a block mapping with a literal body, or nil.
+func (d *Document) inPlainLayout() *Document {
+	var root yaml.Node
+	if len(d.Text) > maxRelaid || yaml.Unmarshal([]byte(d.Text), &root) != nil || len(root.Content) == 0 {
+		return nil
+	}
+	mapping := root.Content[0]
+	if mapping.Kind != yaml.MappingNode {
+		return nil
+	}
+	mapping.Style = 0
+	var body string
+	if node := child(mapping, "body"); node != nil {
+		var ok bool
+		if body, ok = scalar(node); !ok {
+			return nil
+		}
+		for k := 0; k < len(mapping.Content); k += 2 {
+			if mapping.Content[k+1] == node {
+				mapping.Content = append(mapping.Content[:k], mapping.Content[k+2:]...)
+				break
+			}
+		}
+	}
+	text, err := encode(&root)
+	if err != nil {
+		return nil
+	}
+	text = "---\n" + text + "body: |\n  " + strings.ReplaceAll(strings.TrimSpace(body), "\n", "\n  ") + "\n...\n"
+	reader := NewReader(d.File, strings.NewReader(text))
+	reader.line = d.Line
+	plain, err := reader.Next()
+	if err != nil || !plain.IsFunction() || plain.Text != text {
+		return nil
+	}
+	return plain
+}
