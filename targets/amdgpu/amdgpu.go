@@ -64,7 +64,7 @@ func encodedSize(i view.Instr) (int64, bool) {
 func literalSize(i view.Instr) int {
 	for k := range i.NumOperands() {
 		if isSource(i, k) && needsLiteral(i, k) {
-			if i.Has("64-bit-literals") && needsWideLiteral(i, k) {
+			if i.Has("64-bit-literals") && usesWideLiteral(i, k) {
 				return 8
 			}
 			return 4

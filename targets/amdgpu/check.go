@@ -38,6 +38,9 @@ func mayBeVGPR(i view.Instr, k int) bool {
 
 // checkLiterals holds an instruction to one literal, in a place that can take it.
 func checkLiterals(i view.Instr) error {
+	if i.Is("Expands") {
+		return nil
+	}
 	ops, first := i.MIR().Ops, -1
 	for k := range i.NumOperands() {
 		role, _ := encodingOf(i, k)
@@ -47,13 +50,11 @@ func checkLiterals(i view.Instr) error {
 		switch {
 		case role == inlineSource, role == anySource && i.Is("VOP3") && !i.Has("vop3-literal"):
 			return mustBe(i, k, "a register or an inline constant")
-		case role == anySource && !i.Is("isMoveImmediate") && !i.Has("64-bit-literals") && needsWideLiteral(i, k):
-			return mustBe(i, k, "a literal that 32 bits can hold")
-		case role == anySource && i.Is("VOP3") && needsWideLiteral(i, k):
+		case role == anySource && !fitsLiteral(i, k):
 			return mustBe(i, k, "a literal that 32 bits can hold")
 		case first < 0:
 			first = k
-		case !ops[first].Same(&ops[k]) && hasEncoding(i):
+		case !ops[first].Same(&ops[k]):
 			return fmt.Errorf("an instruction has room for one literal, but %s is %s and %s is %s",
 				i.Slot(first).Name, i.Describe(first), i.Slot(k).Name, i.Describe(k))
 		}
@@ -61,9 +62,9 @@ func checkLiterals(i view.Instr) error {
 	return nil
 }
 
-// hasEncoding is false for a pseudo that becomes several instructions.
-func hasEncoding(i view.Instr) bool {
-	return slices.ContainsFunc([]string{"VALU", "SOP1", "SOP2", "SOPC", "SOPK"}, i.Is)
+// fitsLiteral reports whether the encoding has a literal as wide as source k needs.
+func fitsLiteral(i view.Instr, k int) bool {
+	return !needsWideLiteral(i, k) || i.Has("64-bit-literals") && !i.Is("VOP3")
 }
 
 func register(name string) mir.Reg { return mir.Physical(mir.Intern(name)) }
@@ -79,7 +80,7 @@ func busLimit(i view.Instr) int {
 // checkConstantBus counts the distinct scalar registers and the literal that a
 // vector instruction reads.
 func checkConstantBus(i view.Instr) error {
-	if i.Is("mayLoad") || i.Is("mayStore") || i.Is("VOPD") || i.Index("src0") < 0 {
+	if i.Is("Expands") || i.Is("mayLoad") || i.Is("mayStore") || i.Is("VOPD") || i.Index("src0") < 0 {
 		return nil
 	}
 	var scalars []int

@@ -85,10 +85,16 @@ func needsWideLiteral(i view.Instr, k int) bool {
 		return false
 	case valueType == "f64":
 		return uint32(o.Imm) != 0
-	case valueType == "i64" && i.Has("64-bit-literals"):
-		return o.Imm < 0 || o.Imm > math.MaxInt32
 	case valueType == "i64":
 		return o.Imm < math.MinInt32 || o.Imm > math.MaxUint32
 	}
 	return false
+}
+
+// usesWideLiteral reports whether LLVM gives a source 64 bits where it can. It
+// does so too for an integer whose value depends on how 32 bits are extended.
+func usesWideLiteral(i view.Instr, k int) bool {
+	o := &i.MIR().Ops[k]
+	_, valueType := encodingOf(i, k)
+	return needsWideLiteral(i, k) || valueType == "i64" && (o.Kind != mir.Immediate || o.Imm < 0 || o.Imm > math.MaxInt32)
 }

@@ -127,7 +127,7 @@ properties:
   # Image and dual-issue opcodes have no pseudo, so MIR holds their encodings.
   - {name: isEncoding, without: [isPseudo, MIMG, VIMAGE, VSAMPLE], except: ["V_DUAL_*", V_ILLEGAL]}
   - {name: VOPD, opcodes: ["V_DUAL_*"]}
-  - {name: NSA, with: [MIMG], operand: vaddr0}
+  - {name: NSA, with: [MIMG], opcodes: ["*_nsa_*"]}
   - {name: BVH, opcodes: ["IMAGE_BVH*"]}
   - {name: Sampler, operand: ssamp}
   - {name: Sampler, operand: samp}
@@ -135,6 +135,8 @@ properties:
   - {name: OneScalarSource, opcodes: ["V_LSHL*_B64*", "V_LSHR*_B64*", "V_ASHR*_I64*"], except: ["V_LSHL_ADD*"]}
   # M0 as the lane select does not use the constant bus.
   - {name: FreeLaneSelect, opcodes: ["V_WRITELANE_B32*"]}
+  # A pass makes several instructions of these, and finds room for their operands.
+  - {name: Expands, opcodes: ["*PSEUDO*", "SI_*", "V_SET_INACTIVE*", "*_INDIRECT_REG_*"]}
   # Becomes two 32-bit moves where the CPU cannot do it in one.
   - {name: SplitsInHalves, opcodes: [V_MOV_B64_DPP_PSEUDO]}
 
