@@ -117,7 +117,7 @@ func (v *instrView) classOf(r mir.Reg) *Class {
 
 func (v *instrView) Describe(k int) string {
 	o := &v.instr.Ops[k]
-	text := o.Text
+	text := v.function.OperandString(o)
 	if c := v.classOf(o.Reg); c != nil {
 		text += " (" + c.Name.String() + ")"
 	}
