@@ -1,6 +1,9 @@
 package mir
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 const byteOrderMark = "\xef\xbb\xbf"
 
@@ -49,6 +52,24 @@ func endingAt(text string, at int) string {
 		return "\r\n"
 	}
 	return "\n"
+}
+
+// pastIndented passes the line at an offset and those after it that are empty
+// or start with a space, eight bytes at a time. It stops early, at the start of
+// a line, near the end of text.
+func pastIndented(text string, at int) int {
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	rest := text[at:]
+	for len(rest) > 8 {
+		here, next := load64(rest)^'\n'*ones, load64(rest[1:])
+		// The top bit of a byte says that it is a newline and the next is above a space.
+		found := ^(here&low + low | here) & (next&low + (0x7f-' ')*ones | next) &^ low
+		if found != 0 {
+			return len(text) - len(rest) + bits.TrailingZeros64(found)/8 + 1
+		}
+		rest = rest[8:]
+	}
+	return at + lineStart(text[at:], len(text)-len(rest)-at)
 }
 
 // skipYAMLSpace passes blanks, line ends and # comments.

@@ -67,7 +67,7 @@ func newParser(text string) *parser {
 }
 
 func (p *parser) free() {
-	p.text, p.f, p.arena, p.named = "", nil, nil, nil
+	p.text, p.f, p.arena, p.named, p.ops, p.spans = "", nil, nil, nil, nil, p.spans[:0]
 	parsers.Put(p)
 }
 
@@ -80,6 +80,7 @@ func (f *Function) Parse(d Dialect) error {
 		defer p.free()
 		f.dialect = d
 		if stopped := attempt(func() { p.function(f) }); stopped != nil {
+			clear(p.ops) // they lie in the arena, past what was taken
 			f.release()
 			f.failure = f.errorOf(stopped)
 		}
@@ -144,10 +145,10 @@ func (p *parser) block() {
 		i := &p.arena.instrs.take(1)[0]
 		i.ID, i.Line, i.Bundled = int32(len(f.places)), p.line, opener != 0
 		at := place{instr: i, span: span{start: int32(p.at)}, bundled: i.Bundled}
+		p.ops = p.arena.operands[len(p.arena.operands):]
 		p.instruction(i)
 		at.end = int32(p.end)
 		i.Ops = p.arena.operands.take(len(p.ops))
-		copy(i.Ops, p.ops)
 		f.attach(i, b, nil)
 		if p.c == '{' {
 			if opener != 0 {

@@ -2,11 +2,11 @@ package mir
 
 import "strings"
 
-// instruction reads one into i, and its operands into p.ops:
+// instruction reads one into i, and its operands into p.ops, which is empty
+// and zeroed:
 //
 //	(register ("," register)* "=")? flag* opcode operands attributes ("::" memory)?
 func (p *parser) instruction(i *Instr) {
-	p.ops, p.spans = p.ops[:0], p.spans[:0]
 	name := p.word()
 	if name == "" && (p.c == '%' || p.c == '$') || name == "_" || name != "" && p.words.lookup(name).regFlag != 0 {
 		for more := true; more; more = p.take(',') {
@@ -33,8 +33,12 @@ func (p *parser) instruction(i *Instr) {
 		}
 	}
 	for !p.atOperandsEnd() {
+		if p.f != nil && p.plainOperands() {
+			continue
+		}
 		start := p.at
 		if !p.operand(p.addOperand()) {
+			p.ops[len(p.ops)-1].spelt = 0
 			p.ops = p.ops[:len(p.ops)-1]
 			p.attributes(i)
 			break
@@ -54,13 +58,84 @@ func (p *parser) instruction(i *Instr) {
 	}
 }
 
+// plainOperands takes operands for as long as they are small numbers or bare
+// registers, spaced as llc prints them, and reports whether it took any. It is
+// only a faster way to what operand does.
+func (p *parser) plainOperands() bool {
+	text, start := p.text, p.at
+	for {
+		at, flags := start, RegFlags(0)
+		if rest := text[at:]; strings.HasPrefix(rest, "implicit ") {
+			at, flags = at+len("implicit "), Implicit
+		} else if strings.HasPrefix(rest, "killed ") {
+			at, flags = at+len("killed "), Killed
+		}
+		if at+1 >= len(text) {
+			break
+		}
+		kind, r, value, end := Register, NoReg, uint64(0), at
+		if text[at] == '$' {
+			end = skipAll(text, at+1, registerChar)
+			if name := text[at+1 : end]; name != "noreg" {
+				r = Physical(p.words.lookup(name).sym)
+			}
+		} else {
+			if text[at] == '%' {
+				at++
+			}
+			for end = at; end < len(text) && text[end]-'0' < 10; end++ {
+				value = value*10 + uint64(text[end]-'0')
+			}
+			if end == at || end-at > 9 {
+				break
+			}
+			if at == start {
+				kind = Immediate
+			} else if text[at-1] == '%' {
+				r, value = Reg(p.numbered.get(uint32(value))), 0
+			}
+		}
+		if kind == Register && r == NoReg || end+1 >= len(text) || text[end] != '\n' && (text[end] != ',' || text[end+1] != ' ') {
+			break
+		}
+		o := p.addOperand()
+		o.Kind, o.Flags, o.Reg, o.Imm = kind, flags, r, int64(value)
+		if text[end] == '\n' {
+			p.at, p.end, p.c = end, end, '\n'
+			return true
+		}
+		start = end + 2
+	}
+	if start == p.at {
+		return false
+	}
+	p.moveTo(start - 1)
+	return true
+}
+
 func (p *parser) atOperandsEnd() bool {
 	return p.c == '\n' || p.c == '{' || p.c == ':' && p.peek(1) == ':'
 }
 
 func (p *parser) addOperand() *Operand {
-	p.ops = append(p.ops, Operand{spelt: asRead})
-	return &p.ops[len(p.ops)-1]
+	n := len(p.ops)
+	if n == cap(p.ops) {
+		p.moreOperands()
+	}
+	p.ops = p.ops[:n+1]
+	p.ops[n].spelt = asRead
+	return &p.ops[n]
+}
+
+// moreOperands moves the operands of the current instruction to a new slab.
+func (p *parser) moreOperands() {
+	var more slab[Operand]
+	more.reserve(2*len(p.ops) + 16)
+	if p.arena != nil {
+		more.reserve(min(2*cap(p.arena.operands), maxDoubled))
+		p.arena.operands = more
+	}
+	p.ops = append(more, p.ops...)
 }
 
 func (p *parser) noteSpan(start int) {

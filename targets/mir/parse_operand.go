@@ -134,8 +134,11 @@ func appendOffset(out []byte, offset int64) []byte {
 // wordOperand reads an operand that starts with an identifier.
 func (p *parser) wordOperand(o *Operand) bool {
 	start, name := p.at, p.word()
-	if name == "_" || p.words.lookup(name).regFlag != 0 {
-		p.register(o, 0)
+	if flag := p.words.lookup(name).regFlag; flag != 0 || name == "_" {
+		if flag != 0 {
+			p.pass(name)
+		}
+		p.register(o, flag)
 		return true
 	}
 	if isAttribute(name) {

@@ -16,6 +16,7 @@ type printer struct {
 
 	declare map[*Operand]bool // operands that must state their class and type anew
 	respell []bool            // by ID: the instruction has such an operand
+	reread  []Operand         // room for the operands of one instruction
 	seen    []int32           // for inferSuccs
 }
 

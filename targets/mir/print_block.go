@@ -240,6 +240,9 @@ func (w *blockPrinter) closer(at int) {
 func (p *printer) operands(at *place) {
 	again := newParser(p.text[:p.body.end])
 	defer again.free()
+	p.reread = slices.Grow(p.reread, len(at.instr.Ops)+1)
+	clear(p.reread[:len(at.instr.Ops)+1])
+	again.ops = p.reread
 	again.moveTo(int(at.start))
 	again.instruction(new(Instr))
 	for k := range at.instr.Ops {

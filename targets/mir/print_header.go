@@ -78,7 +78,7 @@ func (p *printer) addEntries(added []*VReg) {
 		entries("", "", ", ")
 		p.replace(first, first)
 	default:
-		more := ", preferred-register: '', flags: [  ]"
+		more := strings.TrimSpace(noHints)
 		if !strings.Contains(p.text[first:lineEnd(p.text, first)], more) {
 			more = ""
 		}

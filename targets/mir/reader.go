@@ -98,6 +98,11 @@ func (r *Reader) cut(d *Document) error {
 	opened, contentStart, contentEnd, indent := false, -1, -1, 0
 	text, marks := r.pending(), r.marks[:0]
 	for contentEnd < 0 {
+		if contentStart >= 0 && indent == 0 && searched == at && at < len(text) && text[at] == ' ' {
+			searched = pastIndented(text, at)
+			line += int32(strings.Count(text[at:searched], "\n"))
+			at = searched
+		}
 		end := lineEnd(text, searched) + 1
 		if end > len(text) {
 			if !r.ended {

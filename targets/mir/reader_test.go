@@ -43,6 +43,7 @@ func TestErrors(t *testing.T) {
 		start + "    X %4294967296": "4:7: error: expected 32-bit integer",
 		start + "    X !A" + strings.Repeat("(", 1<<20):           "4:1048585: error: expected ')'",
 		"isSSA: true\n" + start + "    %0 = X\n    %0 = X\n":      "6:5: error: %0 is defined twice",
+		"registers: [{id: 0, class: 0}]\n" + start:                "1:13: error: expected a register",
 		"registers: [{id: 0}]\n" + start:                          "1:13: error: expected a register",
 		"registers: " + strings.Repeat("[", 1<<16) + "\n" + start: "1:1: error: expected a YAML list",
 	} {

@@ -94,7 +94,15 @@ func (s *scanner) skipLines() bool {
 			return false
 		}
 		s.line++
-		s.skipSpace(s.at + 1)
+		at := s.at + 1
+		for at < len(s.text) && s.text[at] == ' ' {
+			at++
+		}
+		if at < len(s.text) && !is(s.text[at], spaceChar) {
+			s.at, s.c = at, s.text[at]
+		} else {
+			s.skipSpace(at)
+		}
 	}
 	return true
 }

@@ -30,6 +30,9 @@ func (p *parser) registerTable() {
 	}
 }
 
+// noHints is what llc writes after the class of most registers.
+const noHints = ", preferred-register: '', flags: [  ] "
+
 // plainTable reads the list if it is laid out as llc does it.
 func (p *parser) plainTable(text string, at int) bool {
 	const idKey, classKey = "- { id: ", ", class: "
@@ -52,8 +55,11 @@ func (p *parser) plainTable(text string, at int) bool {
 		}
 		start := idEnd + len(classKey)
 		end := skipAll(text, start, nameChar)
-		rest := strings.IndexByte(text[end:], '}')
-		if end == start || rest < 0 {
+		rest := len(noHints)
+		if !strings.HasPrefix(text[end:], noHints+"}") {
+			rest = strings.IndexByte(text[end:], '}')
+		}
+		if rest < 0 || !is(text[start], letterChar) {
 			return false
 		}
 		if class.name != text[start:end] {
@@ -84,8 +90,8 @@ func (p *parser) decodedTable(list *field) {
 		number, err := strconv.ParseUint(id, 0, 32)
 		classNode := child(entry, "class")
 		class, _ := scalar(classNode)
-		if err != nil || class == "" {
-			p.failAt(start, "expected a register with a number as its 'id' and a 'class'")
+		if err != nil || class == "" || !is(class[0], letterChar) || skipAll(class, 0, nameChar) < len(class) {
+			p.failAt(start, "expected a register with a number as its 'id' and a name as its 'class'")
 		}
 		f.table.anchored = f.table.anchored || classNode.Anchor != ""
 		p.list(uint32(number), strconv.FormatUint(number, 10), Intern(class), places.word(classNode))
@@ -113,6 +119,8 @@ func (p *parser) addNumbered(number uint32, name string) Reg {
 }
 
 func (p *parser) addVReg(name string) Reg {
-	p.f.VRegs = append(p.f.VRegs, VReg{Name: name})
-	return Reg(len(p.f.VRegs) - 1)
+	r := len(p.f.VRegs)
+	p.f.VRegs = append(p.f.VRegs, VReg{})
+	p.f.VRegs[r].Name = name
+	return Reg(r)
 }
