@@ -247,6 +247,9 @@ func (p *printer) operands(at *place) {
 	again.instruction(new(Instr))
 	for k := range at.instr.Ops {
 		if o := &at.instr.Ops[k]; o.spelt == 0 || p.declare[o] {
+			if is(p.text[again.spans[k].start-1], nameChar) {
+				p.write(" ")
+			}
 			p.out = p.appendOperand(p.out, o, k < int(at.instr.NumDefs), p.declare[o])
 			p.replace(int(again.spans[k].start), int(again.spans[k].end))
 		}

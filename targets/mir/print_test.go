@@ -79,6 +79,9 @@ func TestPrintingEdits(t *testing.T) {
 		{"one operand", entry + "    %0:a  = X 1 /* a */,2\n", func(f *Function, is []*Instr) {
 			f.SetOperand(&is[0].Ops[2], Operand{Kind: Immediate, Imm: 3})
 		}, entry + "    %0:a  = X 1 /* a */,3\n"},
+		{"operand against the opcode", entry + "    X%0\n", func(f *Function, is []*Instr) {
+			f.SetOperand(&is[0].Ops[0], Operand{Kind: Immediate})
+		}, entry + "    X 0\n"},
 		{"inferred successors", entry + "    S_BRANCH %bb.7\n  bb.1:\n  bb.7:\n", remove(0), entry + "    successors: %bb.7\n  bb.1:\n  bb.7:\n"},
 		{"no successors", entry + "    S_ENDPGM 0\n  bb.1:\n", remove(0), entry + "    successors:\n  bb.1:\n"},
 		{"before a bundle", bundle, nopBefore(0), entry + "    S_NOP 0\n    B {\n      X\n      Y\n    }\n"},
