@@ -77,7 +77,7 @@ func (v *instrView) mustBe(k int, what string) error {
 func (v *instrView) checkKind(k int) error {
 	o, kind := &v.instr.Ops[k], v.opcode.Operands[k].Kind
 	switch {
-	case k < v.opcode.NumDefs && !o.IsDef():
+	case k < v.opcode.NumDefs && !o.IsDef() && !(v.opcode.Is(IsVariadic) && v.opcode.Is(IsCall)): // a patch point may have none
 		return v.mustBe(k, "a result")
 	case k >= v.opcode.NumDefs && k < int(v.instr.NumDefs) && !v.opcode.Is(IsVariadic):
 		return v.mustBe(k, "a source, right of the =")
@@ -144,7 +144,7 @@ func (v *instrView) standsIn(have, want *Class) bool {
 	if record == nil {
 		return false
 	}
-	return v.Target.CommonSubclass(v.Target.Class(mir.Intern(v.modeClasses[record.Field(0)])), want) != nil
+	return v.Target.CommonSubclass(v.Target.Class(v.modeClasses[record.Field(0)]), want) != nil
 }
 
 // checkTypes holds operands of one type index to one type.

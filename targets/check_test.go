@@ -16,7 +16,7 @@ func document(line string) string {
 }
 
 // lastOf returns the last of the instructions in a line, which has "; " between them.
-func lastOf(t *testing.T, target *targets.Target, line string) (*mir.Function, *mir.Instr) {
+func lastOf(t testing.TB, target *targets.Target, line string) (*mir.Function, *mir.Instr) {
 	t.Helper()
 	d, err := mir.NewReader("t.mir", strings.NewReader(document(line))).Next()
 	if err != nil {
@@ -164,5 +164,15 @@ func TestQueries(t *testing.T) {
 	_, i := lastOf(t, amdgpu, "$sgpr0 = S_ADD_U32 1065353216, 65")
 	if inline, s := queries["isInlineConstant"].OfOperand, subtarget(t, amdgpu, "gfx900"); !inline(s, &i.Ops[1]) || inline(s, &i.Ops[2]) {
 		t.Error("1.0 is an inline constant, and 65 is none")
+	}
+}
+
+func BenchmarkCheck(b *testing.B) {
+	s := subtarget(b, amdgpu, "gfx900")
+	f, i := lastOf(b, amdgpu, "%0:vgpr_32 = IMPLICIT_DEF; %1:vgpr_32 = V_ADD_F32_dpp %0, 0, %0, 0, %0, 1, 15, 15, 1"+float)
+	for b.Loop() {
+		if _, err := s.Check(f, i); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -2,9 +2,11 @@ package targets
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rewrite/rewrite/targets/internal/table"
+	"github.com/rewrite/rewrite/targets/internal/view"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -64,9 +66,9 @@ type OperandInfo struct {
 	EarlyClobber bool
 	Default      *int64 // what a new instruction gets if a rule does not name the operand; nil if it must
 
-	class    mir.Sym
-	byMode   string // the key of its class in a mode record
-	encoding string // the target's name for its type
+	class  mir.Sym
+	byMode string // the key of its class in a mode record
+	slot   view.Slot
 }
 
 // Opcode describes one opcode.
@@ -77,7 +79,7 @@ type Opcode struct {
 	ImplicitDefs, ImplicitUses []mir.Reg
 
 	target     *Target
-	properties [table.MaxProperties / 64]uint64
+	properties propertySet
 	support    string    // the name of its support record
 	related    []mir.Sym // by relation
 	commuted   mir.Sym
@@ -117,18 +119,11 @@ func (t *Target) decodeOpcode(name mir.Sym) *Opcode {
 		}
 		return generic.Opcode(name)
 	}
-	operands, traits := t.table.Find("operands", record.Field(0)), t.table.Find("traits", record.Field(1))
+	operands := t.operandLists.get(record.Field(0), func() operandList { return t.decodeOperands(record.Field(0)) })
+	traits := t.traitSets.get(record.Field(1), func() traits { return t.decodeTraits(record.Field(1)) })
 	o := &Opcode{
-		Name: name, NumDefs: table.Number(operands.Field(0)), target: t, support: record.Field(2),
-		ImplicitDefs: physicals(traits.Words(1)), ImplicitUses: physicals(traits.Words(2)),
-		Operands: make([]OperandInfo, len(operands)-1),
-	}
-	for k := range o.Operands {
-		o.Operands[k] = decodeOperand(operands, k+1)
-	}
-	for word := range strings.FieldsSeq(traits.Field(0)) {
-		p, _ := t.Property(word)
-		o.properties[p/64] |= 1 << (p % 64)
+		Name: name, NumDefs: operands.numDefs, Operands: operands.infos, ImplicitDefs: traits.defs, ImplicitUses: traits.uses,
+		target: t, properties: traits.properties, support: record.Field(2),
 	}
 	for relation, other := range record.Pairs(3) {
 		if o.related == nil {
@@ -145,12 +140,43 @@ func (t *Target) decodeOpcode(name mir.Sym) *Opcode {
 	return o
 }
 
+type propertySet [table.MaxProperties / 64]uint64
+
+type traits struct {
+	properties propertySet
+	defs, uses []mir.Reg
+}
+
+func (t *Target) decodeTraits(name string) traits {
+	record := t.table.Find("traits", name)
+	decoded := traits{defs: physicals(record.Words(1)), uses: physicals(record.Words(2))}
+	for word := range strings.FieldsSeq(record.Field(0)) {
+		p, _ := t.Property(word)
+		decoded.properties[p/64] |= 1 << (p % 64)
+	}
+	return decoded
+}
+
+type operandList struct {
+	numDefs int
+	infos   []OperandInfo
+}
+
+func (t *Target) decodeOperands(name string) operandList {
+	record := t.table.Find("operands", name)
+	list := operandList{table.Number(record.Field(0)), make([]OperandInfo, len(record)-1)}
+	for k := range list.infos {
+		list.infos[k] = decodeOperand(record, k+1)
+	}
+	return list
+}
+
 func decodeOperand(record table.Record, field int) OperandInfo {
 	info := OperandInfo{TypeIndex: -1, TiedTo: -1}
 	for key, value := range record.Pairs(field) {
 		switch key {
 		case "name":
-			info.Name = mir.Intern(value)
+			info.Name, info.slot.Name = mir.Intern(value), value
 		case "bits":
 			info.Bits = table.Number(value)
 		case "float":
@@ -168,10 +194,13 @@ func decodeOperand(record table.Record, field int) OperandInfo {
 		case "by-mode":
 			info.byMode = value
 		case "encoding":
-			info.encoding = value
+			info.slot.Role, info.slot.Type, _ = strings.Cut(value, "-")
 		default:
 			info.Kind = OperandKind(slices.Index(table.OperandKinds, key))
 		}
+	}
+	if info.Name == 0 {
+		info.slot.Name = "operand " + strconv.Itoa(field-1)
 	}
 	return info
 }

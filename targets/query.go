@@ -2,7 +2,6 @@ package targets
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/rewrite/rewrite/targets/internal/view"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -80,16 +79,16 @@ func (v *instrView) Fact(name string) (int, bool) {
 	return value, ok
 }
 
-func (v *instrView) Index(name string) int { return v.opcode.OperandIndex(mir.Intern(name)) }
-
-func (v *instrView) Slot(k int) view.Slot {
-	info := &v.opcode.Operands[k]
-	slot := view.Slot{Name: info.Name.String(), Encoding: info.encoding, Bits: info.Bits}
-	if slot.Name == "" {
-		slot.Name = fmt.Sprint("operand ", k)
+func (v *instrView) Index(name string) int {
+	for k := range v.opcode.Operands {
+		if v.Slot(k).Name == name {
+			return k
+		}
 	}
-	return slot
+	return -1
 }
+
+func (v *instrView) Slot(k int) *view.Slot { return &v.opcode.Operands[k].slot }
 
 func (v *instrView) Register(k int) (file string, bits int) {
 	o := &v.instr.Ops[k]

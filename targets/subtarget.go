@@ -22,9 +22,10 @@ type Subtarget struct {
 	// names no hardware or the features moved it to another family.
 	model         string
 	modelFeatures []string
-	modeClasses   map[string]string
+	modeClasses   map[string]mir.Sym
 	renamed       map[mir.Reg]mir.Reg
 	opcodes       cache[opcodeSupport]
+	supports      memo[string, *opcodeSupport] // by record
 }
 
 // UnknownNameError reports a name that the target does not have.
@@ -67,7 +68,10 @@ func (t *Target) newSubtarget(cpu, attrs string) *Subtarget {
 		s.model = t.table.Find("family", s.family).Field(0)
 	}
 	s.modelFeatures = t.table.Find("cpu", s.model).Words(0)
-	s.modeClasses = maps.Collect(t.table.Find("mode", s.first("mode")).Pairs(0))
+	s.modeClasses = map[string]mir.Sym{}
+	for index, class := range t.table.Find("mode", s.first("mode")).Pairs(0) {
+		s.modeClasses[index] = mir.Intern(class)
+	}
 	for register := range t.table.Names("rename", "") {
 		if rename := t.table.Find("rename", register); s.holds(rename[1:], nil) {
 			s.renamed[physical(register)] = physical(rename[0])
@@ -169,32 +173,28 @@ func (s *Subtarget) ImplicitRegister(r mir.Reg) mir.Reg {
 	return r
 }
 
-// opcodeSupport is what a subtarget makes of an opcode.
+// opcodeSupport is what a subtarget makes of a support record.
 type opcodeSupport struct {
 	encodes, available bool
-	classes            []*Class // by operand
 	facts              map[string]int
 }
 
 func (s *Subtarget) support(op *Opcode) *opcodeSupport {
 	return s.opcodes.get(op.Name, func(mir.Sym) *opcodeSupport {
-		record := op.target.table.Find("support", op.support)
-		support := &opcodeSupport{encodes: admits(record, 0, s.family), facts: map[string]int{}}
-		support.available = support.encodes && s.provides(record)
-		for _, info := range op.Operands {
-			class := info.class
-			if info.byMode != "" {
-				class = mir.Intern(s.modeClasses[info.byMode])
-			}
-			support.classes = append(support.classes, s.Target.Class(class))
-		}
-		for key, value := range record.Pairs(3) {
-			if fact, only, limited := strings.Cut(key, "@"); !limited || only == s.model || only == s.family {
-				support.facts[fact] = table.Number(value)
-			}
-		}
-		return support
+		return s.supports.get(op.support, func() *opcodeSupport { return s.decodeSupport(op.support) })
 	})
+}
+
+func (s *Subtarget) decodeSupport(name string) *opcodeSupport {
+	record := s.Target.table.Find("support", name)
+	support := &opcodeSupport{encodes: admits(record, 0, s.family), facts: map[string]int{}}
+	support.available = support.encodes && s.provides(record)
+	for key, value := range record.Pairs(3) {
+		if fact, only, limited := strings.Cut(key, "@"); !limited || only == s.model || only == s.family {
+			support.facts[fact] = table.Number(value)
+		}
+	}
+	return support
 }
 
 // admits reports whether a field is empty, which stands for all, or has a word.
@@ -229,7 +229,11 @@ func (s *Subtarget) OperandClass(op *Opcode, index int) *Class {
 	if index < 0 || index >= len(op.Operands) {
 		return nil
 	}
-	return s.support(op).classes[index]
+	info := &op.Operands[index]
+	if info.byMode != "" {
+		return s.Target.Class(s.modeClasses[info.byMode])
+	}
+	return s.Target.Class(info.class)
 }
 
 // Commuted returns the form that computes the same as op with two sources

@@ -66,6 +66,9 @@ type Target struct {
 
 	properties, relations, classOrder lazy[[]string]
 	ambient                           lazy[[]mir.Reg]
+	propertyNumbers                   lazy[map[string]Property]
+	operandLists                      memo[string, operandList] // many opcodes share each
+	traitSets                         memo[string, traits]
 	sets                              memo[[2]string, table.Set]
 	narrowed                          memo[narrowingKey, *Class]
 	subtargets                        memo[[2]string, *Subtarget]
@@ -150,8 +153,14 @@ func (t *Target) OpcodeNames(prefix string) iter.Seq[string] {
 
 // Property returns the property of a name.
 func (t *Target) Property(name string) (Property, bool) {
-	at := slices.Index(t.PropertyNames(), name)
-	return Property(max(at, 0)), at >= 0
+	p, ok := t.propertyNumbers.get(func() map[string]Property {
+		numbers := map[string]Property{}
+		for p, name := range t.PropertyNames() {
+			numbers[name] = Property(p)
+		}
+		return numbers
+	})[name]
+	return p, ok
 }
 
 // PropertyNames lists the properties of opcodes, indexed by Property.

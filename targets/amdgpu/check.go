@@ -43,7 +43,7 @@ func checkLiterals(i view.Instr) error {
 	}
 	ops, first := i.MIR().Ops, -1
 	for k := range i.NumOperands() {
-		role, _ := encodingOf(i, k)
+		role := i.Slot(k).Role
 		if role != ownLiteral && !(isSource(i, k) && needsLiteral(i, k)) {
 			continue
 		}
@@ -67,7 +67,12 @@ func fitsLiteral(i view.Instr, k int) bool {
 	return !needsWideLiteral(i, k) || i.Has("64-bit-literals") && !i.Is("VOP3")
 }
 
-func register(name string) mir.Reg { return mir.Physical(mir.Intern(name)) }
+var (
+	m0          = mir.Physical(mir.Intern("m0"))
+	vcc         = mir.Physical(mir.Intern("vcc"))
+	null        = mir.Physical(mir.Intern("sgpr_null64"))
+	flatScratch = mir.Physical(mir.Intern("flat_scr"))
+)
 
 // busLimit is how many scalar values a vector instruction can read.
 func busLimit(i view.Instr) int {
@@ -92,7 +97,7 @@ func checkConstantBus(i view.Instr) error {
 				scalars = append(scalars, k)
 			}
 		} else if k < i.NumOperands() && !literal {
-			if role, _ := encodingOf(i, k); role == ownLiteral || isSource(i, k) && needsLiteral(i, k) {
+			if role := i.Slot(k).Role; role == ownLiteral || isSource(i, k) && needsLiteral(i, k) {
 				scalars, literal = append(scalars, k), true
 			}
 		}
@@ -110,12 +115,12 @@ func checkConstantBus(i view.Instr) error {
 
 func readsBus(i view.Instr, k int) bool {
 	o := &i.MIR().Ops[k]
-	if o.IsDef() || i.Overlap(o.Reg, register("sgpr_null64")) {
+	if o.IsDef() || o.Reg.IsPhysical() && i.Overlap(o.Reg, null) {
 		return false
 	}
-	isM0 := o.Reg == register("m0")
+	isM0 := o.Reg == m0
 	if k >= i.NumOperands() {
-		return isM0 && !i.Is("FreeLaneSelect") || i.Overlap(o.Reg, register("vcc")) || o.Reg == register("flat_scr")
+		return isM0 && !i.Is("FreeLaneSelect") || i.Overlap(o.Reg, vcc) || o.Reg == flatScratch
 	}
 	if isM0 && i.Is("FreeLaneSelect") && !i.Has("gfx10-plus") {
 		return false
@@ -144,7 +149,7 @@ func checkSDWA(i view.Instr) error {
 	if named(i, "omod") != 0 && !i.Has("sdwa-omod") {
 		return mustBe(i, i.Index("omod"), "0")
 	}
-	if k := i.Index("sdst"); k >= 0 && !i.Has("sdwa-sdst") && i.MIR().Ops[k].Reg != register("vcc") {
+	if k := i.Index("sdst"); k >= 0 && !i.Has("sdwa-sdst") && i.MIR().Ops[k].Reg != vcc {
 		return mustBe(i, k, "$vcc")
 	}
 	if named(i, "clamp") != 0 && i.Index("vdst") < 0 && !i.Has("sdwa-out-mods-vopc") {

@@ -3,26 +3,20 @@ package amdgpu
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/rewrite/rewrite/targets/internal/view"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
-// An operand's encoding is "role-type", as target.yaml lists them. These are the roles.
+// The roles of operands that matter here; target.yaml gives each operand type one.
 const (
 	anySource    = "source"  // a register, an inline constant or a literal
 	inlineSource = "inline"  // a register or an inline constant
 	ownLiteral   = "literal" // a literal that is part of the opcode
 )
 
-func encodingOf(i view.Instr, k int) (role, valueType string) {
-	role, valueType, _ = strings.Cut(i.Slot(k).Encoding, "-")
-	return role, valueType
-}
-
 func isSource(i view.Instr, k int) bool {
-	role, _ := encodingOf(i, k)
+	role := i.Slot(k).Role
 	return role == anySource || role == inlineSource
 }
 
@@ -47,7 +41,7 @@ func isInlineConstant(i view.Instr, k int) bool {
 	}
 	n := o.Imm
 	half, word := math.MinInt16 <= n && n <= math.MaxUint16, uint64(uint32(n))
-	switch _, valueType := encodingOf(i, k); valueType {
+	switch i.Slot(k).Type {
 	case "i64", "f64":
 		return inline(n, uint64(n), inlineF64)
 	case "i16":
@@ -80,7 +74,7 @@ func needsLiteral(i view.Instr, k int) bool {
 // source. They are the high half of a float and the low half of an integer.
 func needsWideLiteral(i view.Instr, k int) bool {
 	o := &i.MIR().Ops[k]
-	switch _, valueType := encodingOf(i, k); {
+	switch valueType := i.Slot(k).Type; {
 	case o.Kind != mir.Immediate:
 		return false
 	case valueType == "f64":
@@ -95,6 +89,6 @@ func needsWideLiteral(i view.Instr, k int) bool {
 // does so too for an integer whose value depends on how 32 bits are extended.
 func usesWideLiteral(i view.Instr, k int) bool {
 	o := &i.MIR().Ops[k]
-	_, valueType := encodingOf(i, k)
+	valueType := i.Slot(k).Type
 	return needsWideLiteral(i, k) || valueType == "i64" && (o.Kind != mir.Immediate || o.Imm < 0 || o.Imm > math.MaxInt32)
 }

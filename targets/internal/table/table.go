@@ -65,12 +65,15 @@ func (t Table) from(key string) string {
 	text := string(t)
 	low, high := 0, len(text)
 	for low < high {
-		middle := (low + high) / 2
-		start := low + strings.LastIndexByte(text[low:middle], '\n') + 1
+		// Take the first line that starts after the middle, or else the lowest.
+		start := (low + high) / 2
+		if start += strings.IndexByte(text[start:], '\n') + 1; start >= high {
+			start = low
+		}
 		if text[start:min(start+len(key), len(text))] >= key {
 			high = start
 		} else {
-			low = middle + strings.IndexByte(text[middle:], '\n') + 1
+			low = start + strings.IndexByte(text[start:], '\n') + 1
 		}
 	}
 	return text[low:]

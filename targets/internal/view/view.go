@@ -20,7 +20,7 @@ type Instr interface {
 	// Index returns the position of a named operand, or -1.
 	Index(name string) int
 	// Slot describes operand k of the opcode.
-	Slot(k int) Slot
+	Slot(k int) *Slot
 	// Register returns the file and width of operand k, where they are known.
 	Register(k int) (file string, bits int)
 	// Overlap reports whether two physical registers share a unit.
@@ -31,9 +31,9 @@ type Instr interface {
 
 // Slot describes an operand of an opcode.
 type Slot struct {
-	Name     string // "operand N" if it has none
-	Encoding string // the target's name for its type
-	Bits     int
+	Name string // "operand N" if it has none
+	// The target's words for what the operand can take, and for the type of its value.
+	Role, Type string
 }
 
 // Code is what a target knows about encodings beyond its tables.
