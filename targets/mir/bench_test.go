@@ -22,7 +22,9 @@ func benchmarkFunctions(b *testing.B, visit func(*Function)) {
 	b.SetBytes(int64(len(text)))
 	b.ReportAllocs()
 	for b.Loop() {
-		for reader := NewReader("in.mir", strings.NewReader(text)); ; {
+		reader := NewReader("in.mir", strings.NewReader(text))
+		reader.ReuseText = true
+		for {
 			d, err := reader.Next()
 			if err == io.EOF {
 				break

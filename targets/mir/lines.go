@@ -74,13 +74,17 @@ func pastIndented(text string, at int) int {
 
 // skipYAMLSpace passes blanks, line ends and # comments.
 func skipYAMLSpace(text string, at int) int {
-	for {
-		at = skipBlanks(text, at)
-		if at == len(text) || text[at] != '\n' && text[at] != '#' {
+	for at < len(text) {
+		switch text[at] {
+		case ' ', '\t', '\r', '\n':
+			at++
+		case '#':
+			at = lineEnd(text, at)
+		default:
 			return at
 		}
-		at = nextLine(text, at)
 	}
+	return at
 }
 
 // isMarker reports whether line starts with the YAML marker "---" or "...".

@@ -107,7 +107,11 @@ func (p *parser) function(f *Function) {
 	a.instrs.reserve(lines)
 	a.operands.reserve(min(strings.Count(body, ",")+2*lines, len(body)/6))
 	a.places.reserve(lines)
-	a.vregs.reserve(lines + 1)
+	listed := 0
+	if table := f.field("registers"); table != nil {
+		listed = int(table.end-table.value) / len(noHints)
+	}
+	a.vregs.reserve(max(lines, listed) + 1)
 	f.places, f.VRegs = a.places, append(a.vregs, VReg{})
 	p.numbered.reset(len(f.text))
 	p.labels.reset(len(body))

@@ -270,7 +270,7 @@ func (p *parser) registerSuffixes(o *Operand) {
 		}
 		p.take(':')
 		start := p.at
-		class := p.words.lookup(p.expectWord("a register class or register bank name")).sym
+		class := p.class(o.Reg)
 		if o.spelt |= withClass; p.f != nil && class != noClass {
 			v := &p.f.VRegs[o.Reg]
 			if v.Class != 0 && v.Class != class {
@@ -299,6 +299,16 @@ func (p *parser) registerSuffixes(o *Operand) {
 		}
 	}
 	p.expect(')')
+}
+
+// class takes the name of a class or bank. That is mostly the one r has already.
+func (p *parser) class(r Reg) Sym {
+	if p.f != nil {
+		if known := p.f.VRegs[r].Class; known != 0 && p.takeWord(known.String()) {
+			return known
+		}
+	}
+	return p.words.lookup(p.expectWord("a register class or register bank name")).sym
 }
 
 // maxTied is the highest operand index that Operand.Tied can hold.

@@ -9,23 +9,24 @@ import (
 	"unsafe"
 )
 
-const (
-	firstChunk  = 16 << 10
-	usualChunk  = 512 << 10
-	maxDocument = 1 << 30 // offsets are 32 bits wide
-)
+const maxDocument = 1 << 30 // offsets are 32 bits wide
 
 // Reader cuts a MIR file into its YAML documents as it reads.
 type Reader struct {
+	// ReuseText lets later documents overwrite the Text of a released one, and
+	// so every string that came from it: those of instructions, operands and
+	// registers, and what Header returned. Function.Name, the Module and errors
+	// stay valid. It saves time and memory on a long file.
+	ReuseText bool
+
 	name   string
 	input  io.Reader
 	ended  bool
 	failed error
 
-	// chunk holds what was read and not yet returned. Texts point into it, so a
-	// byte that was read is never written again.
-	chunk     []byte
-	chunkSize int
+	chunk  []byte // what was read and not yet returned; it lies in buffer
+	buffer *buffer
+	spare  chan []byte
 
 	line       int32
 	module     *Module
@@ -48,11 +49,12 @@ type Document struct {
 	marks    []mark
 	isModule bool
 	function *Function
+	buffer   *buffer // that Text lies in, if Release gives it up
 }
 
 // NewReader returns a reader of r. Errors call the file name.
 func NewReader(name string, r io.Reader) *Reader {
-	return &Reader{name: name, input: r, line: 1, module: &Module{}}
+	return &Reader{name: name, input: r, line: 1, module: &Module{}, spare: make(chan []byte, spareBuffers)}
 }
 
 // Next returns the next piece of the file, and io.EOF after the last. The
@@ -89,6 +91,9 @@ func (r *Reader) next() (*Document, error) {
 		r.sawContent = true
 	}
 	d.Module = r.module
+	if r.buffer.users.Add(1); r.ReuseText && !d.isModule {
+		d.buffer = r.buffer
+	}
 	return d, nil
 }
 
@@ -167,17 +172,15 @@ func (r *Reader) fill() error {
 	if len(r.chunk) >= maxDocument {
 		return r.refuse("a function or IR module is larger than the limit of 1 GiB")
 	}
-	atStart := r.chunkSize == 0
+	atStart := r.buffer == nil
 	if len(r.chunk) == cap(r.chunk) {
-		r.chunkSize = min(max(4*r.chunkSize, firstChunk), usualChunk)
-		size := min(max(r.chunkSize, 2*len(r.chunk)), maxDocument)
-		r.chunk = append(make([]byte, 0, size), r.chunk...)
+		r.changeBuffer()
 	}
 	least := 1
 	if atStart {
 		least = magicSize
 	}
-	n, err := io.ReadAtLeast(r.input, r.chunk[len(r.chunk):cap(r.chunk)], least)
+	n, err := io.ReadAtLeast(r.input, r.chunk[len(r.chunk):min(len(r.chunk)+usualBuffer, cap(r.chunk))], least)
 	r.chunk = r.chunk[:len(r.chunk)+n]
 	switch {
 	case err == io.EOF || atStart && err == io.ErrUnexpectedEOF:
@@ -207,11 +210,15 @@ func (r *Reader) refuse(message string) *Error {
 func (d *Document) IsFunction() bool { return !d.isModule && d.content.end > d.content.start }
 
 // Release says that the caller is done with d and its Function, whose blocks,
-// instructions and registers may then be reused. Strings stay valid. Calling
-// it is optional.
+// instructions and registers may then be reused. Strings stay valid unless the
+// reader has ReuseText. Calling it is optional.
 func (d *Document) Release() {
 	if f := d.function; f != nil {
 		d.function = nil
 		f.release()
+	}
+	if d.buffer != nil {
+		d.buffer.leave()
+		d.buffer, d.Text, d.content = nil, "", span{}
 	}
 }

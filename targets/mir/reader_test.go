@@ -18,6 +18,28 @@ func TestPiecesDoNotDependOnReads(t *testing.T) {
 	}
 }
 
+func TestReusedTextSparesWhatIsStillHeld(t *testing.T) {
+	var text, got strings.Builder
+	text.WriteString(samples[0])
+	for n := range 3000 {
+		fmt.Fprintf(&text, "---\nname: f%d\n%s%s", n, entry, strings.Repeat("    S_NOP 0\n", n%200))
+	}
+	reader := NewReader("in.mir", strings.NewReader(text.String()))
+	reader.ReuseText = true
+	var held []*Document
+	var module *Module
+	for d, err := reader.Next(); err == nil; d, err = reader.Next() {
+		if module, held = d.Module, append(held, d); len(held) > 300 {
+			got.WriteString(held[0].Text)
+			held[0].Release()
+			held = held[1:]
+		}
+	}
+	if got.String()+printAll(held) != text.String() || module.CallingConv("f") != "amdgpu_kernel" {
+		t.Error("text was overwritten while it was in use")
+	}
+}
+
 func TestErrors(t *testing.T) {
 	const start = "name: f\n" + entry
 	for text, want := range map[string]string{

@@ -54,7 +54,11 @@ func (p *parser) plainTable(text string, at int) bool {
 			return false
 		}
 		start := idEnd + len(classKey)
-		end := skipAll(text, start, nameChar)
+		end := start
+		if strings.HasPrefix(text[start:], class.name) {
+			end += len(class.name)
+		}
+		end = skipAll(text, end, nameChar)
 		rest := len(noHints)
 		if !strings.HasPrefix(text[end:], noHints+"}") {
 			rest = strings.IndexByte(text[end:], '}')
