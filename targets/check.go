@@ -17,6 +17,10 @@ type Narrowing struct {
 // f, or returns nil. A virtual register that would do if it had a smaller class
 // is no error: it is returned in narrow. The generic target accepts opcodes
 // that it does not know.
+//
+// That the CPU lacks the opcode is not held against f's uncommitted edits if
+// they only changed an operand of i, or made i from a related opcode that the
+// CPU lacks too.
 func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, err error) {
 	op := s.Target.Opcode(i.Op)
 	switch {
@@ -26,7 +30,7 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 		return nil, fmt.Errorf("%s is no opcode of %s", i.Op, s.Target.Name)
 	}
 	v := &instrView{s, f, i, op}
-	if !s.Available(op) {
+	if !s.Available(op) && !v.inheritsOpcode() {
 		return nil, fmt.Errorf("%s has no %s", v.CPU(), i.Op)
 	}
 	if err := v.checkCount(); err != nil {
@@ -52,6 +56,23 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 		return nil, err
 	}
 	return narrow, nil
+}
+
+// inheritsOpcode reports whether the input was already for another CPU.
+func (v *instrView) inheritsOpcode() bool {
+	edited, inserted := false, false
+	for _, edit := range v.function.Edits() {
+		edited = edited || edit.Kind == mir.OperandSet && edit.Instr == v.instr
+		inserted = inserted || edit.Kind == mir.Inserted && edit.Instr == v.instr
+		if edit.Kind != mir.Removed || slices.ContainsFunc(v.function.Edits(), func(e mir.Edit) bool { return e.Kind == mir.Inserted && e.Instr == edit.Instr }) {
+			continue
+		}
+		if old := v.Target.Opcode(edit.Instr.Op); old != nil && !v.Available(old) &&
+			(old == v.opcode || v.Encodes(v.opcode) && slices.Contains(old.related, v.opcode.Name)) {
+			return true
+		}
+	}
+	return edited && !inserted
 }
 
 func (v *instrView) checkCount() error {

@@ -133,6 +133,25 @@ func TestCheckNarrows(t *testing.T) {
 	}
 }
 
+func TestCheckForgivesTheInputsOpcode(t *testing.T) {
+	s := subtarget(t, amdgpu, "gfx900")
+	for name, forgiven := range map[string]bool{"V_FMAC_F32_e32": true, "V_DOT2C_F32_F16_e32": false} {
+		f, old := lastOf(t, amdgpu, "$vgpr0 = V_FMAC_F32_e32 0, $vgpr1, $vgpr0"+float)
+		i := &mir.Instr{Op: mir.Intern(name), NumDefs: old.NumDefs, NumExplicit: old.NumExplicit}
+		for k := range old.Ops {
+			i.Ops = append(i.Ops, old.Ops[k].Detached())
+		}
+		f.Insert(i, old.Block, old)
+		if _, err := s.Check(f, i); err == nil {
+			t.Errorf("a second instruction, %s, was accepted", name)
+		}
+		f.Remove(old)
+		if _, err := s.Check(f, i); (err == nil) != forgiven {
+			t.Errorf("%s in place of V_FMAC_F32_e32 gave %v", name, err)
+		}
+	}
+}
+
 func TestQueries(t *testing.T) {
 	queries := map[string]targets.Query{}
 	for _, q := range amdgpu.Queries() {
