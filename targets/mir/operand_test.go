@@ -28,6 +28,8 @@ var operandSpellings = []struct {
 	{"intpred ( eq )", Other, "intpred(eq)"},
 	{"shufflemask(1 ,undef)", Other, "shufflemask(1, undef)"},
 	{`target-flags( a,b )@"g"+4`, Other, "target-flags(a, b) @g + 4"},
+	{"target-flags(<unknown target flag>) @g", Other, "target-flags(<unknown target flag>) @g"},
+	{"def_cfa <mcsymbol >$r30, 8", Other, "def_cfa <mcsymbol >$r30, 8"},
 	{"csr_64", RegMask, "csr_64"},
 }
 

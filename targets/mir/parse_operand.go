@@ -217,7 +217,11 @@ func (p *parser) float(o *Operand, start int, typeName string) {
 func (p *parser) flagged(o *Operand, start int) {
 	p.expect('(')
 	for more := true; more; more = p.take(',') {
-		p.expectWord("the name of the target flag")
+		if p.c == '<' { // llc prints a flag that has no name, though it cannot read it
+			p.group('<', '>')
+		} else {
+			p.expectWord("the name of the target flag")
+		}
 	}
 	p.expect(')')
 	flags, inner := p.canonical(start), p.at
@@ -282,6 +286,9 @@ var cfiShapes = map[string]string{
 }
 
 func (p *parser) cfi(shape string) {
+	if p.c == '<' { // a label, which llc prints but cannot read
+		p.group('<', '>')
+	}
 	for k, argument := range shape {
 		if argument == '*' {
 			for p.c == ',' && is(p.peek(skipBlanks(p.text, p.at+1)-p.at), digitChar) {
