@@ -10,7 +10,8 @@ import (
 // Variable is a value that is defined at the ends of some blocks and can be read
 // anywhere. Reading it inserts the PHIs that the read needs, and no others: one
 // stands only where different values meet. Each undefined value is a different
-// one. All edits go through the function's journal, and may be rolled back.
+// one, and an equal PHI that is there already is reused.
+// All edits go through the function's journal, and may be rolled back.
 type Variable struct {
 	a          *Function
 	class, llt mir.Sym
@@ -21,7 +22,7 @@ type Variable struct {
 	undefs  map[point]value
 }
 
-// value is a register and, if the variable made it, its definition.
+// value is a register and, if the variable made or found it, its definition.
 type value struct {
 	reg  mir.Reg
 	made *mir.Instr
@@ -126,60 +127,103 @@ func (v *Variable) undefinedAt(p point) origin {
 	return origin{kind: undefined, at: p}
 }
 
-// resolve finds the value on entry to start, and to the joins that it depends on.
-//
-// It builds the graph of how values flow from their origins through those joins,
-// with a root before all origins. A join that anything but the root dominates
-// there has its dominator's value. The others are where values meet.
-func (v *Variable) resolve(start node) {
-	const root = 0
-	a := v.a
-	origins, inputs := []origin{{}}, edges{nil}
+// valueFlow is the graph of how values flow from their origins through joins.
+// Node 0 is a root before all that is no join.
+type valueFlow struct {
+	origins []origin
+	inputs  edges // of a join, in the order of its block's reachable predecessors
+}
+
+// flowInto returns the flow into the join at start.
+func (v *Variable) flowInto(start node) valueFlow {
+	g := valueFlow{[]origin{{}}, edges{nil}}
 	numbers := map[origin]node{}
 	number := func(o origin) node {
 		n, seen := numbers[o]
 		if !seen {
-			n = node(len(origins))
-			numbers[o], origins, inputs = n, append(origins, o), append(inputs, nil)
+			n = node(len(g.origins))
+			numbers[o], g.origins, g.inputs = n, append(g.origins, o), append(g.inputs, nil)
 		}
 		return n
 	}
 	number(origin{kind: joined, at: point{start, false}})
-	for n := 1; n < len(origins); n++ {
+	for n := 1; n < len(g.origins); n++ {
 		var from []node
-		if origins[n].kind != joined || origins[n].at.block == 0 {
-			from = []node{root}
-		}
-		if origins[n].kind == joined {
-			for _, pred := range a.flow().preds[origins[n].at.block] {
-				if a.dominators().has(pred) {
+		o := g.origins[n]
+		if o.kind == joined {
+			for _, pred := range v.a.flow().preds[o.at.block] {
+				if v.a.dominators().has(pred) {
 					from = append(from, number(v.origin(point{pred, true})))
 				}
 			}
 		}
-		inputs[n] = from
-	}
-
-	idom, order := immediateDominators(root, inputs.reversed(), inputs)
-	values := make([]value, len(origins))
-	var meetings []node
-	for _, n := range order[1:] {
-		o := origins[n]
-		switch {
-		case o.kind != joined:
-			values[n] = v.materialize(o)
-			continue
-		case idom[n] != root:
-			values[n] = values[idom[n]]
-		default:
-			values[n] = value{a.f.NewVReg(v.class, v.llt), &mir.Instr{Op: v.opcode(phi)}}
-			meetings = append(meetings, o.at.block)
+		if o.kind != joined || o.at.block == 0 {
+			from = append(from, 0)
 		}
-		v.entries[o.at.block] = values[n]
+		g.inputs[n] = from
 	}
-	for _, n := range meetings {
-		v.insertPHI(a.f.Blocks[n])
+	return g
+}
+
+// resolve finds the value on entry to start, and to the joins that it depends on.
+// A join that anything but the root dominates in the flow of values has its
+// dominator's value. The others are where values meet.
+func (v *Variable) resolve(start node) {
+	f, g := v.a.f, v.flowInto(start)
+	idom, order := immediateDominators(0, g.inputs.reversed(), g.inputs)
+	values := make([]value, len(g.origins))
+	for _, n := range order[1:] {
+		if g.origins[n].kind != joined {
+			values[n] = v.materialize(g.origins[n])
+		}
 	}
+	var meetings []*mir.Block
+	for _, n := range order[1:] {
+		if g.origins[n].kind != joined {
+			continue
+		}
+		b := f.Blocks[g.origins[n].at.block]
+		if idom[n] != 0 {
+			values[n] = values[idom[n]]
+		} else if equal := v.existingPHI(b, g.inputs[n], values); equal != nil {
+			values[n] = value{equal.Ops[0].Reg, equal}
+		} else {
+			values[n] = value{f.NewVReg(v.class, v.llt), &mir.Instr{Op: v.opcode(phi)}}
+			meetings = append(meetings, b)
+		}
+		v.entries[v.a.node(b)] = values[n]
+	}
+	for _, b := range meetings {
+		v.insertPHI(b)
+	}
+}
+
+// existingPHI returns a PHI of b that can serve for one with the values of inputs, or nil.
+func (v *Variable) existingPHI(b *mir.Block, inputs []node, values []value) *mir.Instr {
+	f := v.a.f
+	if len(inputs) != len(b.Preds) || slices.ContainsFunc(inputs, func(n node) bool { return !values[n].reg.IsVirtual() }) {
+		return nil
+	}
+	rarest := slices.MinFunc(inputs, func(x, y node) int { return int(f.VRegs[values[x].reg].NumUses - f.VRegs[values[y].reg].NumUses) })
+	for use := range f.Uses(values[rarest].reg) {
+		i := use.Parent
+		same := i.Block == b && i.Op == v.opcode(phi) && len(i.Ops) == 1+2*len(inputs) && v.canHold(i.Ops[0].Reg)
+		for k := 1; same && k < len(i.Ops); k += 2 {
+			at := slices.Index(b.Preds, f.Blocks[i.Ops[k+1].Imm])
+			same = at >= 0 && i.Ops[k].Reg == values[inputs[at]].reg && i.Ops[k].Sub == 0 && i.Ops[k].Flags&mir.Undef == 0
+		}
+		if same {
+			return i
+		}
+	}
+	return nil
+}
+
+// canHold reports whether r has the variable's type, and its class or a subclass.
+func (v *Variable) canHold(r mir.Reg) bool {
+	info := v.a.f.VRegs[r]
+	wanted, has := v.a.target.Class(v.class), v.a.target.Class(info.Class)
+	return info.Type == v.llt && (info.Class == v.class || wanted != nil && has != nil && wanted.HasSubclass(has))
 }
 
 // insertPHI completes the PHI of b, once the values of all its inputs are known.

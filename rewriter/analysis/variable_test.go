@@ -122,3 +122,18 @@ func TestUndefinedBeforeTheTerminators(t *testing.T) {
 		t.Errorf("%v in block %d", def.Op, def.Block.Index)
 	}
 }
+
+func TestAnEqualPHIIsReused(t *testing.T) {
+	a := newFunction([]int{1, 2}, []int{2}, nil)
+	b, x, y := a.f.Blocks, a.f.NewVReg(mask, 0), a.f.NewVReg(mask, 0)
+	join := func(class string, first, second mir.Reg) mir.Reg {
+		v := a.NewVariable(mir.Intern(class), 0)
+		v.Define(b[0], first)
+		v.Define(b[1], second)
+		return v.OnEntry(b[2])
+	}
+	made := join("sreg_64_xexec", x, y)
+	if join("sreg_64", x, y) != made || join("sreg_64", y, x) == made || join("vreg_64", x, y) == made {
+		t.Error("only the same inputs in a class that fits may share a PHI")
+	}
+}
