@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/dsl/spell"
+	"github.com/rewrite/rewrite/rewriter"
+)
+
+// parseFlags lets flags follow the other arguments, as llc does. All after "--" are arguments.
+func parseFlags(flags *flag.FlagSet, args []string) (rest []string, _ error) {
+	flags.SetOutput(io.Discard)
+	for len(args) > 0 {
+		if err := flags.Parse(args); err != nil {
+			return nil, usageError(flags, err)
+		}
+		left := flags.Args()
+		if used := len(args) - len(left); len(left) == 0 || used > 0 && args[used-1] == "--" {
+			return append(rest, left...), nil
+		}
+		rest, args = append(rest, left[0]), left[1:]
+	}
+	return rest, nil
+}
+
+func usageError(flags *flag.FlagSet, err error) error {
+	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: "); ok {
+		var known []string
+		flags.VisitAll(func(f *flag.Flag) { known = append(known, "-"+f.Name) })
+		err = errors.New(spell.Unknown("flag", name, slices.Values(known)))
+	}
+	return fmt.Errorf("%w (see %s -help)", err, flags.Name())
+}
+
+// rulesFlag declares -rules, and returns the function that loads what it names.
+func rulesFlag(flags *flag.FlagSet) func() (*rewriter.Rules, error) {
+	var paths []string
+	flags.Func("rules", "a rule file, a directory of them, or builtin (the default); may be repeated: `PATH`", func(path string) error {
+		paths = append(paths, path)
+		return nil
+	})
+	return func() (*rewriter.Rules, error) {
+		if len(paths) == 0 {
+			return rewriter.Load(rewriter.Builtin)
+		}
+		return rewriter.Load(paths...)
+	}
+}
+
+// loadArguments loads the rules that a subcommand's arguments name.
+func loadArguments(paths []string) (*rewriter.Rules, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("name a rule file, a directory of them, or builtin")
+	}
+	return rewriter.Load(paths...)
+}

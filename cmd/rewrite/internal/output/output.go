@@ -1,0 +1,141 @@
+// Package output writes files so that nothing appears, and nothing is lost,
+// until all of them are whole.
+//
+// A regular file is replaced through a rename, keeping its mode and following a
+// symbolic link. What goes to standard output, a device or a pipe waits in
+// memory, or in a temporary file once it is large.
+package output
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+)
+
+// Set is the outputs of one command. The zero Set is empty.
+type Set struct{ outputs []*pending }
+
+type pending struct {
+	path string
+	file *renameio.PendingFile // nil if it is spooled
+	spool
+}
+
+// Open returns the writer for a path, which is "-" for standard output. A second call continues the first.
+func (s *Set) Open(path string) (io.Writer, error) {
+	at := slices.IndexFunc(s.outputs, func(p *pending) bool { return p.path == path })
+	if at < 0 {
+		p, err := open(path)
+		if err != nil {
+			return nil, err
+		}
+		at, s.outputs = len(s.outputs), append(s.outputs, p)
+	}
+	if p := s.outputs[at]; p.file != nil {
+		return p.file, nil
+	}
+	return &s.outputs[at].spool, nil
+}
+
+func open(path string) (*pending, error) {
+	p := &pending{path: path}
+	info, err := os.Stat(path)
+	if path == "-" || err == nil && !info.Mode().IsRegular() {
+		return p, nil
+	}
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	}
+	p.file, err = renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = &fs.PathError{Op: "write", Path: p.path, Err: cause.Err}
+	}
+	return p, err
+}
+
+// Drop leaves one path as it is.
+func (s *Set) Drop(path string) {
+	s.outputs = slices.DeleteFunc(s.outputs, func(p *pending) bool {
+		if p.path == path {
+			p.discard()
+		}
+		return p.path == path
+	})
+}
+
+// Commit puts every output in its place.
+func (s *Set) Commit() error {
+	for _, p := range s.outputs {
+		if err := p.commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Discard frees what Commit has not put in place.
+func (s *Set) Discard() {
+	for _, p := range s.outputs {
+		p.discard()
+	}
+}
+
+func (p *pending) commit() error {
+	if p.file != nil {
+		return p.file.CloseAtomicallyReplace()
+	} else if p.path == "-" {
+		return p.copyTo(os.Stdout)
+	}
+	device, err := os.OpenFile(p.path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(p.copyTo(device), device.Close())
+}
+
+func (p *pending) discard() {
+	if p.file != nil {
+		_ = p.file.Cleanup()
+	} else if p.overflow != nil {
+		p.overflow.Close()
+	}
+}
+
+// spoolBytes is the most that a spool holds in memory.
+const spoolBytes = 1 << 20
+
+// spool holds text until it is known to be whole.
+type spool struct {
+	text     []byte
+	overflow *os.File // has no name, so it goes with the process
+}
+
+func (s *spool) Write(text []byte) (n int, err error) {
+	if s.overflow == nil && len(s.text)+len(text) <= spoolBytes {
+		s.text = append(s.text, text...)
+		return len(text), nil
+	}
+	if s.overflow == nil {
+		if s.overflow, err = os.CreateTemp("", "rewrite-"); err != nil {
+			return 0, err
+		}
+		_ = os.Remove(s.overflow.Name())
+	}
+	return s.overflow.Write(text)
+}
+
+func (s *spool) copyTo(dst *os.File) error {
+	if _, err := dst.Write(s.text); err != nil || s.overflow == nil {
+		return err
+	}
+	if _, err := s.overflow.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	_, err := io.Copy(dst, s.overflow)
+	return err
+}

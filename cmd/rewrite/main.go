@@ -1,0 +1,80 @@
+// Command rewrite changes LLVM machine IR by declarative rules.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Exit statuses.
+const (
+	exitFindings = 1
+	exitError    = 2
+)
+
+// errFindings ends a command that has printed what it found.
+var errFindings = errors.New("findings")
+
+// command is the main job or a subcommand. Each registers itself, in a file of its own.
+type command struct {
+	usage    string // its arguments
+	summary  string
+	examples []string
+	// setup declares the flags, and returns what runs with the other arguments.
+	setup func(flags *flag.FlagSet) func(args []string) error
+}
+
+// commands has the main job under "".
+var commands = map[string]command{}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	name := ""
+	if len(args) > 0 && commands[args[0]].setup != nil {
+		name = args[0]
+	}
+	if name != "" {
+		args = args[1:]
+	}
+	flags := flag.NewFlagSet(strings.TrimSpace("rewrite "+name), flag.ContinueOnError)
+	body := commands[name].setup(flags)
+	args, err := parseFlags(flags, args)
+	if errors.Is(err, flag.ErrHelp) {
+		help(name, flags)
+		return 0
+	}
+	if err == nil {
+		err = body(args)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return exitFindings
+	}
+	printError(err)
+	return exitError
+}
+
+func help(name string, flags *flag.FlagSet) {
+	c := commands[name]
+	fmt.Printf("%s\n\nUsage: %s %s\n\nExamples:\n", c.summary, flags.Name(), c.usage)
+	for _, example := range c.examples {
+		fmt.Println(" ", example)
+	}
+	if name == "" {
+		fmt.Println("\nSubcommands, each with its own -help:")
+		for _, other := range slices.Sorted(maps.Keys(commands))[1:] {
+			fmt.Printf("  %-8s %s\n", other, commands[other].summary)
+		}
+	}
+	fmt.Println("\nFlags:")
+	flags.SetOutput(os.Stdout)
+	flags.PrintDefaults()
+}

@@ -1,0 +1,125 @@
+package matcher
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// MaxStates bounds an automaton. Past it, a state tries all the cases that it has left.
+const MaxStates = 1 << 16
+
+// Lifting says which tests an automaton takes over from its cases.
+type Lifting uint8
+
+// Each level includes those before it.
+const (
+	Nothing   Lifting = iota // every case is a candidate: the plain interpreter
+	Patterns                 // opcodes, defining instructions and literals
+	Decided                  // guards that the subtarget and the opcode decide
+	Constants                // guards of the form "k == 15"
+)
+
+// Candidate is a case that is worth trying.
+type Candidate struct {
+	Case  *dsl.Case
+	Steps []dsl.Step // the case's, less the guards that are known to hold
+	Order int        // among the automaton's cases
+}
+
+// Automaton dispatches a list of cases on one subtarget. The opcode selects a
+// tree whose states test one operand each, of the instruction or of those that
+// define its operands. States are built when an instruction first reaches them,
+// so one goroutine uses an Automaton.
+type Automaton struct {
+	// OnDecided, if set, hears of each guard that the automaton evaluates itself.
+	OnDecided func(c *dsl.Case, guard *dsl.Where, holds bool)
+
+	context  *dsl.Context
+	cases    []*dsl.Case
+	lifting  Lifting
+	byOpcode []*State // by symbol
+	states   int
+	probes   map[Probe]*Probe
+	needs    [][]string // by case: words without which a function cannot hold a match
+}
+
+// New returns the automaton of cases.
+func New(c *dsl.Context, cases []*dsl.Case, lifting Lifting) *Automaton {
+	a := &Automaton{context: c, cases: cases, lifting: lifting, probes: map[Probe]*Probe{}}
+	for _, each := range cases {
+		a.needs = append(a.needs, a.wordsNeeded(each))
+	}
+	return a
+}
+
+// Candidates returns, in order, the cases that may succeed for subject: the
+// instruction that rules are tried at, or the first argument of a call. The caller must not change the list.
+func (a *Automaton) Candidates(subject dsl.Value) []*Candidate {
+	if subject.Kind != dsl.Inst {
+		return a.Start(0).candidates
+	}
+	if subject.Commuted() {
+		return a.Start(a.context.View(subject).Name).candidates
+	}
+	s := a.Start(subject.Instr().Op)
+	for s.Probe != nil {
+		s = a.follow(s, subject)
+	}
+	return s.candidates
+}
+
+// Start returns the state that an opcode selects.
+func (a *Automaton) Start(op mir.Sym) *State {
+	if int(op) < len(a.byOpcode) && a.byOpcode[op] != nil {
+		return a.byOpcode[op]
+	}
+	var variants []*variant
+	for order, c := range a.cases {
+		variants = append(variants, a.variants(&Candidate{c, c.Steps, order}, op)...)
+	}
+	a.byOpcode = append(a.byOpcode, make([]*State, max(0, int(op)+1-len(a.byOpcode)))...)
+	a.byOpcode[op] = a.newState(variants, nil)
+	return a.byOpcode[op]
+}
+
+// Filter returns a test of whether any case may succeed for an opcode in a
+// function that has not been parsed, or nil if none may for any opcode.
+func (a *Automaton) Filter(fn *mir.Function) func(op mir.Sym) bool {
+	mentioned := map[string]bool{}
+	lacks := func(word string) bool {
+		if _, asked := mentioned[word]; !asked {
+			mentioned[word] = fn.Mentions(word)
+		}
+		return !mentioned[word]
+	}
+	possible := make([]bool, len(a.cases))
+	for k, words := range a.needs {
+		possible[k] = !slices.ContainsFunc(words, lacks)
+	}
+	if !slices.Contains(possible, true) {
+		return nil
+	}
+	return func(op mir.Sym) bool {
+		return slices.ContainsFunc(a.Start(op).candidates, func(c *Candidate) bool { return possible[c.Order] })
+	}
+}
+
+// wordsNeeded finds the classes of c's pattern that a matching register must have by name.
+func (a *Automaton) wordsNeeded(c *dsl.Case) (words []string) {
+	if c.Dispatch == nil || a.lifting == Nothing {
+		return nil
+	}
+	for _, line := range c.Dispatch.Lines {
+		for _, o := range line.Operands {
+			if o.Class == nil || !o.Class.KnownBy(dsl.NoSlot) {
+				continue
+			}
+			if class := a.context.Eval(&dsl.Closed{Expr: o.Class, Slots: len(c.Names)}).Class(); class != nil && class.IsEmpty() {
+				words = append(words, class.Name.String())
+			}
+		}
+	}
+	return words
+}

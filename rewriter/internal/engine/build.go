@@ -1,0 +1,353 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/builtin"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// builder makes the instructions of one step and puts them in place of others.
+type builder struct {
+	*Machine
+	frame   *dsl.Frame
+	matched *dsl.Matched
+
+	block    *mir.Block
+	next     *mir.Instr   // the place is before this
+	replaced *mir.Instr   // the instruction that stands at the place and goes
+	going    []*mir.Instr // all that go
+	built    []*mir.Instr
+	reads    []read
+
+	instr  *mir.Instr // being built
+	opcode *targets.Opcode
+}
+
+// read is a register that a new instruction takes over from a matched one.
+type read struct {
+	reg    mir.Reg
+	source *mir.Operand
+	line   int // how many new instructions precede the reader
+}
+
+func (m *Machine) build(f *dsl.Frame, s *dsl.Build) *failure {
+	b := builder{Machine: m, frame: f, matched: &s.Matched}
+	if why := b.locate(s); why != nil {
+		return why
+	}
+	before := m.mark()
+	for _, line := range s.Lines {
+		if why := b.line(line); why != nil {
+			return why
+		}
+	}
+	if s.Mode == dsl.Replace {
+		b.inheritMemory(s)
+	}
+	if s.Mode == dsl.Ensure && b.reuse(s.Lines[0], before) {
+		return nil
+	}
+	return b.place()
+}
+
+func (b *builder) slot(k int) *mir.Instr { return b.frame.Slots[k].Instr() }
+
+// locate finds the place of a step, and what it replaces.
+func (b *builder) locate(s *dsl.Build) *failure {
+	if s.Mode == dsl.Replace {
+		for _, slot := range append([]int{s.Root}, s.Redefines...) {
+			if i := b.slot(slot); i.Removed {
+				return failf("%s has been replaced already", b.describe(i))
+			} else if !slices.Contains(b.going, i) {
+				b.going = append(b.going, i)
+			}
+		}
+	}
+	if s.Place == nil {
+		b.block, b.next = b.going[0].Block, b.going[0]
+	} else if at := s.Place.Eval(b.frame); at.IsNil() {
+		return failf("the place `%s` is nil", s.Place.Text)
+	} else if b.block, b.next = at.Place(); s.After && b.next == at.Instr() {
+		b.next = b.next.Next
+	}
+	if b.next != nil && slices.Contains(b.going, b.next) {
+		b.replaced, b.next = b.next, b.next.Next
+	}
+	return nil
+}
+
+// origin returns the instruction that new ones take their line and debug location from.
+func (b *builder) origin() *mir.Instr {
+	if b.matched.Root != dsl.NoSlot {
+		return b.slot(b.matched.Root)
+	}
+	return b.root
+}
+
+func (b *builder) begin(op *targets.Opcode) {
+	from := b.origin()
+	size := len(op.Operands) + len(op.ImplicitDefs) + len(op.ImplicitUses)
+	b.opcode, b.instr = op, &mir.Instr{Op: op.Name, Ops: make([]mir.Operand, 0, size), Line: from.Line, DebugLoc: from.DebugLoc}
+}
+
+func (b *builder) line(line *dsl.BuildLine) (why *failure) {
+	op := b.OpcodeOf(line.Opcode.Eval(b.frame))
+	if op == nil {
+		return failf("the opcode `%s` is nil", line.Opcode.Text)
+	}
+	// A generic rule names the generic target's opcode.
+	b.begin(b.Target.Opcode(op.Name))
+	i := b.instr
+	var carried *dsl.View
+	if line.Carry != dsl.NoSlot {
+		if b.slot(line.Carry) == nil {
+			return failf("the instruction to carry over is nil")
+		}
+		carried = new(b.View(b.frame.Slots[line.Carry]))
+		i.Flags = carried.Instr.Flags
+		if builtin.AccessesMemory(b.Target, i) {
+			i.Mem = carried.Instr.Mem
+		}
+	}
+	if line.ByName {
+		why = b.byName(line, carried)
+	} else {
+		why = b.byPosition(line)
+	}
+	if why != nil {
+		return why
+	}
+	b.addImplicit(carried)
+	for k := range line.Implicit {
+		if why = b.add(&line.Implicit[k], line.Implicit[k].Flags&mir.Def != 0); why != nil {
+			return why
+		}
+	}
+	i.Flags |= line.Flags | b.commonFlags(line.FlagsOf)
+	if line.Mem != nil {
+		i.Mem = line.Mem.Eval(b.frame).Text()
+	}
+	b.built, b.frame.Slots[line.Inst] = append(b.built, i), dsl.InstValue(i)
+	i.Block = b.block
+	return nil
+}
+
+func (b *builder) commonFlags(slots []int) (flags mir.InstrFlags) {
+	for k, slot := range slots {
+		if i := b.slot(slot); i == nil {
+			return 0
+		} else if k == 0 {
+			flags = i.Flags
+		} else {
+			flags &= i.Flags
+		}
+	}
+	return flags
+}
+
+func (b *builder) byPosition(line *dsl.BuildLine) *failure {
+	for k := range line.Defs {
+		if why := b.add(&line.Defs[k], true); why != nil {
+			return why
+		}
+	}
+	b.instr.NumDefs = int32(len(b.instr.Ops))
+	for k := range line.Uses {
+		if why := b.add(&line.Uses[k], false); why != nil {
+			return why
+		}
+	}
+	return nil
+}
+
+func (b *builder) byName(line *dsl.BuildLine, carried *dsl.View) (why *failure) {
+	op, i := b.opcode, b.instr
+	for _, use := range line.Uses {
+		if op.OperandIndex(use.Field) < 0 {
+			return failf("%s has no operand %s", op.Name, use.Field)
+		}
+	}
+	count := len(op.Operands)
+	if i.NumDefs = int32(op.NumDefs); carried != nil && op.Is(targets.IsVariadic) {
+		count, i.NumDefs = int(carried.Instr.NumExplicit), carried.Instr.NumDefs
+	}
+	if len(line.Defs) > int(i.NumDefs) {
+		return failf("%s does not have %d results", op.Name, len(line.Defs))
+	}
+	for k := 0; k < count && why == nil; k++ {
+		var info targets.OperandInfo
+		if k < len(op.Operands) {
+			info = op.Operands[k]
+		}
+		isDef := k < int(i.NumDefs)
+		if at := slices.IndexFunc(line.Uses, func(o dsl.BuildOperand) bool { return o.Field == info.Name }); at >= 0 {
+			why = b.add(&line.Uses[at], isDef)
+		} else if k < len(line.Defs) {
+			why = b.add(&line.Defs[k], true)
+		} else if v := carry(carried, info.Name, k); !v.IsNil() {
+			why = b.addValue(v, isDef, true, 0)
+		} else if info.Default != nil {
+			why = b.addValue(dsl.IntValue(*info.Default), false, false, 0)
+		} else {
+			why = failf("nothing gives operand %d (%s) of %s", k, info.Name, op.Name)
+		}
+	}
+	return why
+}
+
+// carry returns the operand of that name or, where operands have no names, at that position.
+func carry(from *dsl.View, name mir.Sym, at int) dsl.Value {
+	if from == nil {
+		return dsl.Value{}
+	}
+	if name != 0 && from.Opcode != nil && len(from.Opcode.Operands) > 0 && from.Opcode.Operands[0].Name != 0 {
+		at = from.Index(name)
+	}
+	return from.Operand(at)
+}
+
+// addImplicit ends the explicit operands and adds the implicit ones. They are
+// spelt as the matched instruction spells them, and dead if its are.
+func (b *builder) addImplicit(carried *dsl.View) {
+	i := b.instr
+	i.NumExplicit = int32(len(i.Ops))
+	if carried != nil && carried.Name == i.Op {
+		for _, o := range carried.Instr.Ops[carried.Instr.NumExplicit:] {
+			o = o.Detached()
+			o.Flags, o.Text = o.Flags&^mir.Killed, keptText(&o)
+			i.Ops = append(i.Ops, o)
+		}
+		return
+	}
+	old := b.origin()
+	add := func(regs []mir.Reg, flags mir.RegFlags) {
+		for _, r := range regs {
+			o := mir.Operand{Kind: mir.Register, Reg: r, Flags: flags}
+			for _, like := range old.Ops[old.NumExplicit:] {
+				if like.Kind == mir.Register && like.Flags&mir.Def == flags&mir.Def && (like.Reg == r || like.Reg == b.Subtarget.ImplicitRegister(r)) {
+					if o.Reg = like.Reg; carried == nil && old == b.replaced {
+						o.Flags |= like.Flags & mir.Dead
+					}
+				}
+			}
+			i.Ops = append(i.Ops, o)
+		}
+	}
+	add(b.opcode.ImplicitDefs, mir.Implicit|mir.Def)
+	add(b.opcode.ImplicitUses, mir.Implicit)
+}
+
+// inheritMemory keeps the memory operands when one access replaces one.
+func (b *builder) inheritMemory(s *dsl.Build) {
+	accesses := func(instrs []*mir.Instr) []*mir.Instr {
+		return slices.DeleteFunc(slices.Clone(instrs), func(i *mir.Instr) bool { return !builtin.AccessesMemory(b.Target, i) })
+	}
+	fresh := accesses(b.built)
+	if len(fresh) != 1 || fresh[0].Mem != "" || slices.ContainsFunc(s.Lines, func(l *dsl.BuildLine) bool { return l.Mem != nil }) {
+		return
+	}
+	old := accesses(b.going)
+	if len(old) == 0 {
+		old = accesses(b.inner())
+	}
+	if len(old) == 1 {
+		fresh[0].Mem = old[0].Mem
+	}
+}
+
+// inner returns the inner instructions of the case's patterns, readers first.
+func (b *builder) inner() (instrs []*mir.Instr) {
+	for _, slot := range b.matched.Inner {
+		if i := b.slot(slot); !i.Removed && !slices.Contains(instrs, i) && !slices.Contains(b.going, i) {
+			instrs = append(instrs, i)
+		}
+	}
+	return instrs
+}
+
+// copyInPlaceOf makes the register that def defines a copy of reg.
+func (b *builder) copyInPlaceOf(def *mir.Operand, reg dsl.Value) *failure {
+	i, result := def.Parent, dsl.OperandValue(def, 0)
+	if keep := b.inSSAForm(def.Reg) && (i.NumDefs > 1 || !b.removable(i) || b.is(i, targets.IsPHI)); keep {
+		old := b.Fn.VRegs[def.Reg]
+		result = dsl.RegValue(b.Fn.NewVReg(old.Class, old.Type), 0)
+		for b.next != nil && b.is(b.next, targets.IsPHI) {
+			b.next = b.next.Next
+		}
+		b.moveUses(def.Reg, result.Reg())
+		b.ruleChecks = append(b.ruleChecks, b.oblige(unused, i, nil))
+	} else if b.removable(i) {
+		b.replaced, b.going = i, []*mir.Instr{i}
+	} else {
+		return failf("%s has side effects, so a COPY cannot take its place", b.describe(i))
+	}
+	b.begin(b.Target.Opcode(copyOpcode))
+	if why := b.addValue(result, true, true, 0); why != nil {
+		return why
+	}
+	if why := b.addValue(reg, false, true, 0); why != nil {
+		return why
+	}
+	b.instr.NumDefs, b.instr.NumExplicit, b.built = 1, 2, []*mir.Instr{b.instr}
+	return b.place()
+}
+
+type blockOpcode struct {
+	block  *mir.Block
+	opcode mir.Sym
+}
+
+// reuse binds the names of an "ensure" to an equal instruction, if there is one.
+func (b *builder) reuse(line *dsl.BuildLine, before mark) bool {
+	b.WatchAll()
+	key := blockOpcode{b.block, b.instr.Op}
+	if b.byOpcode == nil {
+		b.byOpcode = map[blockOpcode][]*mir.Instr{}
+	}
+	if _, listed := b.byOpcode[key]; !listed {
+		b.byOpcode[key] = nil
+		for i := b.block.First; i != nil; i = i.Next {
+			if i.Op == key.opcode {
+				b.byOpcode[key] = append(b.byOpcode[key], i)
+			}
+		}
+	}
+	at := slices.IndexFunc(b.byOpcode[key], b.canReuse)
+	if at < 0 {
+		return false
+	}
+	found := b.byOpcode[key][at]
+	b.rollback(before)
+	b.frame.Slots[line.Inst] = dsl.InstValue(found)
+	for k, def := range line.Defs {
+		b.frame.Slots[def.New.Slot] = dsl.OperandValue(&found.Ops[k], 0)
+	}
+	return true
+}
+
+// canReuse reports whether i has computed, at the place, what the new instruction would.
+func (b *builder) canReuse(i *mir.Instr) bool {
+	want := b.instr
+	if i.Removed || i.Flags != want.Flags || i.NumDefs != want.NumDefs || i.NumExplicit != want.NumExplicit {
+		return false
+	}
+	for k := range i.Explicit() {
+		have, o := &i.Ops[k], &want.Ops[k]
+		if !o.IsDef() && !have.Same(o) || o.IsDef() && (!b.inSSAForm(have.Reg) || !b.sameKind(have.Reg, o.Reg)) {
+			return false
+		}
+	}
+	if b.is(i, targets.IsDeclaration) {
+		return true
+	}
+	return (b.next == nil || i.Before(b.next)) && b.removable(i) && !builtin.AccessesMemory(b.Target, i) &&
+		!slices.ContainsFunc(i.Ops, func(o mir.Operand) bool { return o.IsUse() && !b.inSSAForm(o.Reg) && b.writerSince(i, o.Reg) != nil })
+}
+
+func (m *Machine) sameKind(a, b mir.Reg) bool {
+	x, y := &m.Fn.VRegs[a], &m.Fn.VRegs[b]
+	return x.Class == y.Class && x.Type == y.Type
+}

@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"math"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// add appends the operand, or run of operands, that o describes.
+func (b *builder) add(o *dsl.BuildOperand, isDef bool) *failure {
+	var v dsl.Value
+	switch {
+	case o.Literal != nil:
+		if v = dsl.OperandValue(o.Literal, 0); o.Literal.Kind == mir.BlockRef {
+			v = b.blockNumbered(o.Literal.Imm)
+		}
+	case o.New != nil:
+		if why := b.newReg(b.frame, o.New); why != nil {
+			return why
+		}
+		v = b.frame.Slots[o.New.Slot]
+	default:
+		v = o.Value.Eval(b.frame)
+	}
+	if o.Sub != 0 {
+		v = b.SubRegister(v, o.Sub)
+	}
+	if !o.Splice {
+		v = dsl.ListValue([]dsl.Value{v})
+	}
+	for elem := range v.All() {
+		if elem.IsNil() {
+			return failf("the operand `%s` is nil", o.Text)
+		}
+		if why := b.addValue(elem, isDef, o.Text[0] != '#', o.Flags); why != nil {
+			return why
+		}
+	}
+	return nil
+}
+
+func (b *builder) blockNumbered(number int64) dsl.Value {
+	for _, block := range b.Fn.Blocks {
+		if int64(block.Number) == number {
+			return dsl.Pointer(dsl.Block, block)
+		}
+	}
+	return dsl.Value{}
+}
+
+// addValue appends one operand. With asWritten, an integer keeps its spelling where that means the same.
+func (b *builder) addValue(v dsl.Value, isDef, asWritten bool, flags mir.RegFlags) *failure {
+	if flags&mir.Undef != 0 && v.Kind == dsl.Reg {
+		v = v.ReadFrom(nil)
+	}
+	o, why := b.operand(v, len(b.instr.Ops), isDef, asWritten)
+	if o.Kind == mir.Register {
+		o.Flags |= flags
+	}
+	b.instr.Ops = append(b.instr.Ops, o)
+	if flags&mir.Implicit == 0 {
+		b.instr.NumExplicit = int32(len(b.instr.Ops))
+	}
+	return why
+}
+
+// operand makes operand number at of the instruction being built.
+func (b *builder) operand(v dsl.Value, at int, isDef, asWritten bool) (mir.Operand, *failure) {
+	var info targets.OperandInfo
+	if b.opcode != nil && at < len(b.opcode.Operands) {
+		info = b.opcode.Operands[at]
+	}
+	source := v.Source()
+	switch {
+	case v.Kind == dsl.Reg:
+		return b.register(v, &info, isDef), nil
+	case isDef:
+		return mir.Operand{}, failf("the result %s is no register", b.Format(v))
+	case v.Kind == dsl.Block:
+		return mir.Operand{Kind: mir.BlockRef, Imm: int64(v.Block().Index)}, nil
+	case v.Kind == dsl.Float:
+		return b.float(v.Float(), &info)
+	case v.Kind == dsl.Operand:
+		o := source.Detached()
+		o.Text = keptText(source)
+		return o, nil
+	case b.instr.Op == constantOpcode:
+		bits := b.resultBits()
+		return mir.Operand{Kind: mir.TypedInt, Bits: uint16(bits), Imm: dsl.SignExtend(v.Int, bits)}, nil
+	}
+	o := mir.Operand{Kind: mir.Immediate, Imm: dsl.SignExtend(v.Int, info.Bits)}
+	if source != nil && asWritten && (info.Bits == 0 || dsl.SignExtend(source.Imm, info.Bits) == o.Imm) {
+		if o.Imm = source.Imm; info.Kind == targets.AnyOperand {
+			o.Kind, o.Bits = source.Kind, source.Bits
+		}
+	}
+	return o, nil
+}
+
+// keptText returns the text of an operand that has no other form.
+func keptText(o *mir.Operand) string {
+	if o.Kind == mir.Register || o.Kind == mir.BlockRef {
+		return ""
+	}
+	return o.Text
+}
+
+func (b *builder) register(v dsl.Value, info *targets.OperandInfo, isDef bool) mir.Operand {
+	o := mir.Operand{Kind: mir.Register, Reg: v.Reg(), Sub: v.Sub()}
+	if isDef {
+		if o.Flags = mir.Def; info.EarlyClobber {
+			o.Flags |= mir.EarlyClobber
+		}
+	}
+	source := v.Source()
+	if source == nil || source.Parent == nil {
+		return o
+	}
+	kept := mir.Renamable
+	if source.IsDef() == isDef {
+		kept |= mir.Undef | mir.Dead
+		if source.Parent == b.replaced {
+			kept |= mir.Internal
+		}
+		if source.Parent.Op == b.instr.Op {
+			o.Tied = source.Tied
+		}
+	}
+	if o.Flags |= source.Flags & kept; !isDef && o.Flags&mir.Undef == 0 && o.Reg != mir.NoReg && !b.inSSAForm(o.Reg) {
+		b.reads = append(b.reads, read{o.Reg, source, len(b.built)})
+	}
+	return o
+}
+
+// pointerBits is the width of a constant whose result has none, such as a pointer.
+const pointerBits = 64
+
+func (b *builder) resultBits() int {
+	if ops := b.instr.Ops; len(ops) > 0 {
+		if bits := mir.TypeOf(b.TypeOf(dsl.OperandValue(&ops[0], 0))).Bits; bits > 0 {
+			return bits
+		}
+	}
+	return pointerBits
+}
+
+var floatTypes = map[int]mir.Sym{32: mir.Intern("float"), 64: mir.Intern("double")}
+
+// float makes a typed constant for the generic opcode, and the bits of one for any other.
+func (b *builder) float(x float64, info *targets.OperandInfo) (mir.Operand, *failure) {
+	bits := info.Bits
+	if b.instr.Op == floatOpcode {
+		bits = b.resultBits()
+	}
+	o := mir.Operand{Kind: mir.Immediate, Imm: int64(math.Float64bits(x))}
+	switch {
+	case floatTypes[bits] == 0:
+		return o, failf("a float can be built for an operand of 32 or 64 bits, but this has %d", bits)
+	case b.instr.Op == floatOpcode:
+		if o.Kind, o.Sub = mir.Float, floatTypes[bits]; bits == 32 {
+			o.Imm = int64(math.Float64bits(float64(float32(x))))
+		}
+	case bits == 32:
+		o.Imm = int64(int32(math.Float32bits(float32(x))))
+	}
+	return o, nil
+}

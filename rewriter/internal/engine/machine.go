@@ -1,0 +1,278 @@
+// Package engine applies the phases of a program to one machine function.
+//
+// A Machine runs the steps of a case with backtracking, inside a transaction
+// that it commits only if the rule succeeds and the result is safe. Its result
+// is that of plain sweeps over the function, each trying every rule at every
+// instruction; the automaton and the worklist only skip attempts that must fail.
+package engine
+
+import (
+	"fmt"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/matcher"
+	"github.com/rewrite/rewrite/rewriter/analysis"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Config is what all machines of a run share.
+type Config struct {
+	Options  map[*dsl.Const]dsl.Value
+	Disabled func(*dsl.Case) bool
+	Lifting  matcher.Lifting
+	// PlainSweeps tries every instruction in every sweep, with no worklist and nothing remembered.
+	PlainSweeps bool
+	// Budget, if set, is the number of firings left. Only one machine at a time may use it.
+	Budget *int
+
+	Guards  bool // count each guard's outcomes
+	Firings bool // record each firing with its reasons
+	Traces  bool // and with its instructions
+	// ExplainLine, if not 0, is the line of an instruction whose attempts are recorded.
+	ExplainLine int32
+}
+
+// Counts is how often a case got how far.
+type Counts struct {
+	Matched int64 // its first match succeeded, or it has none
+	Fired   int64 // it was part of a rewrite; for a function's case, it yielded
+	Guards  []Outcomes
+}
+
+// Outcomes says which values a guard has been seen to have.
+type Outcomes struct{ True, False bool }
+
+// Firing is one application of a rule.
+type Firing struct {
+	Rule    *dsl.Case
+	Cases   []*dsl.Case // of the actions that it ran
+	Line    int32
+	Reasons []string
+	Changes []string // lines that start with "-" or "+"
+}
+
+// Diagnostic is a rule's warning, or the error that ends a run.
+type Diagnostic struct {
+	Line    int32
+	Message string
+}
+
+func (d *Diagnostic) Error() string { return d.Message }
+
+// Result is what happened to one function.
+type Result struct {
+	Firings  []Firing
+	Warnings []Diagnostic
+	Attempts []*Miss // at Config.ExplainLine
+}
+
+// Machine rewrites the functions of one subtarget, one at a time.
+type Machine struct {
+	dsl.Context
+	// Counts has the totals over all functions.
+	Counts map[*dsl.Case]*Counts
+
+	config   *Config
+	automata map[*dsl.Definition]*matcher.Automaton
+	counts   []*Counts // by Case.ID
+	perFunction
+	transaction
+	worklist worklist
+	searches searches
+	explain  explainer
+	watches  int // how often an attempt has asked to be tried again
+}
+
+// perFunction is the state that starts anew with each function.
+type perFunction struct {
+	module   *mir.Module
+	parsed   bool
+	result   *Result
+	analyses *analysis.Function
+	facts    map[*dsl.Fact][]dsl.Value // by register
+	warned   map[Diagnostic]bool
+	byOpcode map[blockOpcode][]*mir.Instr // for "ensure"
+
+	rule *dsl.Case  // being tried
+	root *mir.Instr // where
+}
+
+// New returns a machine for a subtarget.
+func New(config *Config, subtarget *targets.Subtarget) *Machine {
+	m := &Machine{config: config, automata: map[*dsl.Definition]*matcher.Automaton{}, Counts: map[*dsl.Case]*Counts{}}
+	m.Context = dsl.Context{Target: subtarget.Target, Subtarget: subtarget, Options: config.Options, Host: m}
+	return m
+}
+
+// Begin turns to a function, which need not be parsed. The Result fills as phases run.
+func (m *Machine) Begin(fn *mir.Function, module *mir.Module) *Result {
+	m.Fn, m.perFunction = fn, perFunction{module: module, result: new(Result)}
+	m.searches.reset()
+	return m.result
+}
+
+// Analyses returns those of the current function.
+func (m *Machine) Analyses() *analysis.Function {
+	if m.analyses == nil {
+		m.analyses = analysis.New(m.Fn, m.Target)
+	}
+	return m.analyses
+}
+
+// Module returns the IR of the current function's file.
+func (m *Machine) Module() *mir.Module { return m.module }
+
+func (m *Machine) automaton(def *dsl.Definition) *matcher.Automaton {
+	a := m.automata[def]
+	if a != nil {
+		return a
+	}
+	var cases []*dsl.Case
+	for _, part := range def.Parts {
+		if part.When != nil && !m.Eval(part.When).True() {
+			continue
+		}
+		for _, c := range part.Cases() {
+			if m.config.Disabled == nil || !m.config.Disabled(c) {
+				cases = append(cases, c)
+			}
+			m.counts = append(m.counts, make([]*Counts, max(0, c.ID+1-len(m.counts)))...)
+			m.counts[c.ID] = &Counts{Guards: make([]Outcomes, len(c.Guards))}
+			m.Counts[c] = m.counts[c.ID]
+		}
+	}
+	a = matcher.New(&m.Context, cases, m.config.Lifting)
+	if m.config.Guards {
+		a.OnDecided = m.saw
+	}
+	m.automata[def] = a
+	return a
+}
+
+func (m *Machine) saw(c *dsl.Case, guard *dsl.Where, holds bool) {
+	if seen := &m.counts[c.ID].Guards[guard.Index]; holds {
+		seen.True = true
+	} else {
+		seen.False = true
+	}
+}
+
+// guarded runs work, and turns a rule's Fault into an error that names the rule.
+func (m *Machine) guarded(work func() error) (err error) {
+	defer func() {
+		cause := recover()
+		fault, isFault := cause.(dsl.Fault)
+		if cause == nil {
+			return
+		} else if !isFault {
+			panic(cause)
+		}
+		m.Unwind(0)
+		m.rollback(mark{})
+		m.transaction, m.searches = transaction{}, searches{}
+		err = &Diagnostic{m.Fn.Line, fault.Message}
+		if m.rule != nil {
+			err = &Diagnostic{m.root.Line, fmt.Sprintf("rule %s (%v) failed at this instruction: %s", m.rule.Name, m.rule.Pos, fault.Message)}
+		}
+	}()
+	m.refuel()
+	return work()
+}
+
+// refuel allows an attempt steps in proportion to the function, which it may have to walk many times.
+func (m *Machine) refuel() { m.Fuel = 5_000_000 + 500*int(m.Fn.NumInstrs) }
+
+// Fact implements dsl.Host.
+func (m *Machine) Fact(fact *dsl.Fact, r mir.Reg) dsl.Value {
+	m.Watch(r)
+	if values := m.facts[fact]; r.IsVirtual() && int(r) < len(values) {
+		return values[r]
+	}
+	return dsl.Value{}
+}
+
+// inSSAForm reports whether r has one value wherever it is read.
+func (m *Machine) inSSAForm(r mir.Reg) bool { return r.IsVirtual() && m.Fn.IsSSA() }
+
+// Definition implements dsl.Host. Outside SSA it looks back from the operand
+// that reg was read from, through blocks that have one predecessor.
+func (m *Machine) Definition(reg dsl.Value) *mir.Operand {
+	r, from := reg.Reg(), reg.Source()
+	if m.inSSAForm(r) {
+		m.Watch(r)
+		return m.Fn.Def(r)
+	}
+	m.WatchAll()
+	switch {
+	case r == mir.NoReg:
+		return nil
+	case r.IsVirtual() && m.Fn.Def(r) != nil && (from == nil || from.Parent == nil || m.dominates(m.Fn.Def(r).Parent, from.Parent)):
+		return m.Fn.Def(r)
+	case from == nil || from.Parent == nil:
+		return nil
+	case from.IsDef():
+		return from
+	}
+	start := from.Parent.Block
+	for b, i := start, from.Parent.Prev; ; i = i.Prev {
+		for ; i == nil; i = b.Last {
+			if m.Spend(1); len(b.Preds) != 1 || b.Index == 0 || b.Preds[0] == start {
+				return nil
+			}
+			b = b.Preds[0]
+		}
+		if !i.Removed && !m.isBundleHeader(i) && m.Analyses().Writes(i, r) {
+			return m.definitionIn(i, reg)
+		}
+	}
+}
+
+// definitionIn returns the operand by which i writes all of reg, or nil.
+func (m *Machine) definitionIn(i *mir.Instr, reg dsl.Value) *mir.Operand {
+	for k := range i.Ops {
+		if o := &i.Ops[k]; o.IsDef() && m.covers(o, reg.Reg(), reg.Sub()) {
+			return o
+		}
+	}
+	return nil
+}
+
+// covers reports whether o names all of a register's part.
+func (m *Machine) covers(o *mir.Operand, r mir.Reg, sub mir.Sym) bool {
+	if r.IsVirtual() {
+		return o.Reg == r && (o.Sub == 0 || o.Sub == sub)
+	}
+	return o.Reg.IsPhysical() && m.Target.Covers(o.Reg, r)
+}
+
+func (m *Machine) overlap(a, b mir.Reg) bool {
+	return a == b && a != mir.NoReg || a.IsPhysical() && b.IsPhysical() && m.Target.Overlap(a, b)
+}
+
+// dominates reports whether a runs before b on every path.
+func (m *Machine) dominates(a, b *mir.Instr) bool {
+	if a.Block == b.Block {
+		return a.Order < b.Order
+	}
+	return a.Block.Index == 0 || m.Analyses().Dominates(a.Block, b.Block)
+}
+
+var (
+	bundleOpcode   = mir.Intern("BUNDLE")
+	copyOpcode     = mir.Intern("COPY")
+	constantOpcode = mir.Intern("G_CONSTANT")
+	floatOpcode    = mir.Intern("G_FCONSTANT")
+)
+
+func (m *Machine) isBundleHeader(i *mir.Instr) bool { return i.Op == bundleOpcode }
+
+// is reports whether i's opcode is known to have a property.
+func (m *Machine) is(i *mir.Instr, p targets.Property) bool {
+	op := m.Target.Opcode(i.Op)
+	return op != nil && op.Is(p)
+}
+
+func (m *Machine) describe(i *mir.Instr) string { return m.Format(dsl.InstValue(i)) }
+
+func (m *Machine) name(r mir.Reg) string { return m.Format(dsl.RegValue(r, 0)) }

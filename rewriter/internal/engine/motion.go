@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/builtin"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// refuse returns the failure of a safety condition, or nil if the running cases waive it.
+func (m *Machine) refuse(condition dsl.Safety, format string, args ...any) *failure {
+	if m.waived&condition != 0 {
+		return nil
+	}
+	return &failure{condition, format, args}
+}
+
+// checkMotion holds a change to the first safety condition. What the matched
+// instructions computed where they stood must come out the same at the place.
+func (b *builder) checkMotion(inner []*mir.Instr, explicit int) *failure {
+	if b.waived&dsl.Motion != 0 {
+		return nil
+	}
+	moved := inner
+	if len(b.built) > 0 {
+		moved = slices.Concat(inner, b.going[:explicit])
+	}
+	for _, i := range moved {
+		if i == b.replaced {
+			continue
+		}
+		if why := b.checkAmbient(i); why != nil {
+			return why
+		}
+		if why := b.checkEffects(i); why != nil {
+			return why
+		}
+	}
+	if why := b.checkEchoes(moved); why != nil {
+		return why
+	}
+	return b.checkReads()
+}
+
+// crossed yields the instructions that stay between i and the place.
+func (b *builder) crossed(i *mir.Instr) iter.Seq[*mir.Instr] {
+	return func(yield func(*mir.Instr) bool) {
+		for other := range builtin.Crossed(b.Analyses(), i, b.block, b.next) {
+			if !other.Debug && !b.isBundleHeader(other) && !slices.Contains(b.going, other) && !yield(other) {
+				return
+			}
+		}
+	}
+}
+
+// writerSince returns an instruction between i and the place that writes r, or nil.
+func (b *builder) writerSince(i *mir.Instr, r mir.Reg) *mir.Instr {
+	for other := range b.crossed(i) {
+		if b.Analyses().Writes(other, r) {
+			return other
+		}
+	}
+	return nil
+}
+
+func (b *builder) checkAmbient(i *mir.Instr) *failure {
+	for _, r := range b.Target.Ambient() {
+		if !slices.ContainsFunc(i.Ops[i.NumExplicit:], func(o mir.Operand) bool { return o.IsUse() && b.overlap(o.Reg, r) }) {
+			continue
+		}
+		if writer := b.writerSince(i, r); writer != nil {
+			return b.refuse(dsl.Motion, "%s computes under %s, which %s changes", b.describe(i), b.name(r), b.describe(writer))
+		}
+	}
+	return nil
+}
+
+// checkEffects refuses to move or double a memory access or other side effect.
+func (b *builder) checkEffects(i *mir.Instr) *failure {
+	touches := func(i *mir.Instr) bool { return builtin.AccessesMemory(b.Target, i) || builtin.HasEffects(b.Target, i) }
+	if !touches(i) || !slices.ContainsFunc(b.built, touches) {
+		return nil
+	}
+	if builtin.HasEffects(b.Target, i) && (!slices.Contains(b.going, i) || i.Block != b.block) {
+		return b.refuse(dsl.Motion, "it would move or repeat the side effect of %s", b.describe(i))
+	}
+	for other := range b.crossed(i) {
+		if builtin.Conflict(b.Target, i, other) {
+			return b.refuse(dsl.Motion, "it would move %s across %s", b.describe(i), b.describe(other))
+		}
+	}
+	return nil
+}
+
+// checkEchoes makes sure that a name which two lines read has one value at both.
+func (b *builder) checkEchoes(moved []*mir.Instr) *failure {
+	for _, echo := range b.matched.Echoes {
+		reg, early, late := b.frame.Slots[echo.Slot], b.slot(echo.First), b.slot(echo.Second)
+		if reg.Kind != dsl.Reg || b.inSSAForm(reg.Reg()) || early.Removed || late.Removed {
+			continue
+		}
+		if !slices.Contains(moved, early) && !slices.Contains(moved, late) {
+			continue
+		}
+		if slices.Contains(moved, late) && !slices.Contains(moved, early) || early.Block == late.Block {
+			if early.Block != late.Block || late.Before(early) {
+				early, late = late, early
+			}
+		}
+		writer := early
+		if !b.Analyses().Writes(early, reg.Reg()) {
+			writer = builtin.FirstWriter(b.Analyses(), builtin.Crossed(b.Analyses(), early, late.Block, late), reg.Reg())
+		}
+		if writer != nil {
+			return b.refuse(dsl.Motion, "%s is not one value at lines %d and %d, as %s writes it", b.Format(reg), early.Line, late.Line, b.describe(writer))
+		}
+	}
+	return nil
+}
+
+// checkReads makes sure that each register taken from a matched instruction has the same value at the place.
+func (b *builder) checkReads() *failure {
+	for _, r := range b.reads {
+		from := r.source.Parent
+		if slices.Contains(b.built, from) {
+			continue
+		}
+		writer := b.writerSince(from, r.reg)
+		if r.source.IsUse() && writer == nil {
+			writer = b.overwrites(r)
+		}
+		if writer != nil {
+			return b.refuse(dsl.Motion, "it would read %s, which %s changes", b.name(r.reg), b.describe(writer))
+		}
+		if r.reg.IsPhysical() && from.Block != b.block && !b.Target.Reserved(r.reg) && !b.Analyses().LiveBefore(r.reg, b.block, b.block.First) {
+			return b.refuse(dsl.Motion, "it would read %s in bb.%d, where it is not live", b.name(r.reg), b.block.Number)
+		}
+	}
+	return nil
+}
+
+// overwrites returns the instruction that r was read by, or an earlier new one, if that writes r before the new reader runs.
+func (b *builder) overwrites(r read) *mir.Instr {
+	from := r.source.Parent
+	runsFirst := from.Block != b.block || b.next == nil || from.Before(b.next)
+	if runsFirst && !from.Removed && !slices.Contains(b.going, from) && b.Analyses().Writes(from, r.reg) {
+		return from
+	}
+	return builtin.FirstWriter(b.Analyses(), slices.Values(b.built[:r.line]), r.reg)
+}

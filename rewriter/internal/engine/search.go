@@ -1,0 +1,253 @@
+package engine
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/matcher"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// tracked holds the values that a search carries. Nil is math.MinInt64.
+type tracked [dsl.MaxTracks]int64
+
+// hit is an instruction that a search reached and whose opcode fits.
+type hit struct {
+	instr    *mir.Instr
+	distance int64
+	state    tracked
+}
+
+// path is a search's way into a block: it goes on at instr, which is nil if the block is empty.
+type path struct {
+	hit
+	block *mir.Block
+}
+
+type visit struct {
+	block *mir.Block
+	state tracked
+}
+
+// walk is one search.
+type walk struct {
+	*Machine
+	*dsl.Find
+	frame *dsl.Frame
+	site  *site
+	limit int64
+	start *mir.Instr // the first instruction passed, if it is in the starting block
+	steps int
+}
+
+// find runs the rest of a case for each instruction that a search offers, nearest first.
+func (m *Machine) find(a *activation, s *dsl.Find, rest []dsl.Step) bool {
+	m.WatchAll()
+	f, first := a.frame, len(m.searches.hits)
+	if site := m.site(s); m.occurs(site, s) {
+		w := walk{Machine: m, Find: s, frame: f, site: site, limit: math.MaxInt64}
+		w.search()
+	}
+	last, before, found := len(m.searches.hits), m.mark(), false
+	for k := first; k < last && !found; k++ {
+		h := &m.searches.hits[k]
+		load(f, s, h)
+		found = m.match(a, s.Pattern, rest)
+		if !found {
+			m.rollback(before)
+		}
+	}
+	m.searches.hits = m.searches.hits[:first]
+	if m.explain.on && first == last {
+		m.explain.causes = nil
+		m.miss(a, &Miss{Pos: s.Pos, Reason: "the search reaches nothing that matches `" + s.Pattern.Lines[0].Text + "`"})
+	}
+	return found
+}
+
+// load gives the search's names their values at h.
+func load(f *dsl.Frame, s *dsl.Find, h *hit) {
+	f.Slots[s.Pattern.Lines[0].Inst] = dsl.InstValue(h.instr)
+	if s.Distance != dsl.NoSlot {
+		f.Slots[s.Distance] = dsl.IntValue(h.distance)
+	}
+	for k, track := range s.Tracks {
+		f.Slots[track.Slot] = dsl.Value{}
+		if h.state[k] != math.MinInt64 {
+			f.Slots[track.Slot] = dsl.Value{Kind: track.Start.Type, Int: h.state[k]}
+		}
+	}
+}
+
+func pack(v dsl.Value) int64 {
+	if v.IsNil() {
+		return math.MinInt64
+	}
+	return v.Int
+}
+
+// search appends the hits to those of the searches that are running.
+func (w *walk) search() {
+	from, ok := w.origin()
+	if !ok {
+		return
+	}
+	first, watches := len(w.searches.hits), w.watches
+	w.start = from.instr
+	remembers := w.Stateless && !w.config.PlainSweeps && len(w.Fn.Edits()) == 0
+	if remembers {
+		w.forgetStale()
+	}
+	if w.scan(&from, remembers, false) && !w.InBlock {
+		w.spread(from, remembers)
+		w.searches.hits = append(w.searches.hits[:first], nearestFirst(w.searches.hits[first:])...)
+	}
+	if remembers && w.steps > worthRemembering && w.watches == watches && w.start != nil {
+		w.site.remember(w.start, w.searches.hits[first:])
+	}
+}
+
+func (w *walk) origin() (from path, ok bool) {
+	place := w.From.Eval(w.frame)
+	if w.Within != nil {
+		w.limit = w.Within.Eval(w.frame).Int
+	}
+	if place.IsNil() || w.limit <= 0 {
+		return from, false
+	}
+	for k, track := range w.Tracks {
+		from.state[k] = pack(track.Start.Eval(w.frame))
+	}
+	from.block, from.instr = place.Place()
+	switch {
+	case !w.Forward && from.instr == nil:
+		from.instr = from.block.Last
+	case !w.Forward, from.instr != nil && from.instr == place.Instr():
+		from.instr = w.step(from.instr)
+	}
+	return from, true
+}
+
+func (w *walk) step(i *mir.Instr) *mir.Instr {
+	if w.Forward {
+		return i.Next
+	}
+	return i.Prev
+}
+
+// spread goes on into other blocks, lightest path first, so that the first way into a block is the one that counts.
+func (w *walk) spread(from path, remembers bool) {
+	queue := heap[path]{less: func(a, b *path) bool { return a.distance < b.distance }}
+	visited := map[visit]bool{}
+	for p := from; ; {
+		neighbours := p.block.Preds
+		if w.Forward {
+			neighbours = p.block.Succs
+		}
+		for _, b := range neighbours {
+			if w.Spend(1); !visited[visit{b, p.state}] {
+				queue.push(path{hit{b.Last, p.distance, p.state}, b})
+			}
+		}
+		for passes := false; !passes; {
+			if len(queue.items) == 0 {
+				return
+			}
+			if p = queue.pop(); w.Forward {
+				p.instr = p.block.First
+			}
+			if key := (visit{p.block, p.state}); !visited[key] {
+				visited[key] = true
+				w.steps++
+				passes = w.scan(&p, remembers, len(w.Tracks) == 0)
+			}
+		}
+	}
+}
+
+// scan follows a path to its block's end, and reports whether it gets there.
+func (w *walk) scan(p *path, remembers, endsAtStart bool) bool {
+	line := w.Pattern.Lines[0]
+	for ; p.instr != nil; p.instr = w.step(p.instr) {
+		i := p.instr
+		if i.Debug {
+			continue
+		}
+		if endsAtStart && i == w.start {
+			return false
+		}
+		if w.steps++; remembers && len(w.site.reach) > 0 {
+			if known, ok := w.site.reach[i]; ok {
+				for _, h := range known {
+					w.searches.hits = append(w.searches.hits, hit{instr: h.instr, distance: p.distance + h.distance})
+				}
+				return false
+			}
+		}
+		if w.Spend(1); matcher.Admits(&w.Context, line, i.Op) {
+			w.searches.hits = append(w.searches.hits, p.hit)
+		}
+		if !w.pass(&p.hit) {
+			return false
+		}
+	}
+	return true
+}
+
+// pass takes a path over one instruction, and reports whether it goes on.
+func (w *walk) pass(h *hit) bool {
+	if len(w.Until)+len(w.Tracks) > 0 {
+		if w.ends(h) {
+			return false
+		}
+		for k, track := range w.Tracks {
+			h.state[k] = pack(track.Next.Eval(w.frame))
+		}
+	}
+	h.distance += w.weight(h.instr)
+	return h.distance < w.limit
+}
+
+func (w *walk) ends(h *hit) bool {
+	load(w.frame, w.Find, h)
+	for _, until := range w.Until {
+		if until.Eval(w.frame).True() {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *walk) weight(i *mir.Instr) int64 {
+	if w.Weight == nil {
+		return 1
+	}
+	known := w.site.weights
+	if int(i.ID) < len(*known) && (*known)[i.ID] != 0 {
+		return int64((*known)[i.ID] - 1)
+	}
+	w.frame.Slots[w.Pattern.Lines[0].Inst] = dsl.InstValue(i)
+	watches := w.watches
+	weight := min(max(0, w.Weight.Eval(w.frame).Int), math.MaxInt32-1)
+	if w.watches == watches && len(w.Fn.Edits()) == 0 && !w.config.PlainSweeps {
+		*known = grown(*known, int(w.Fn.NumInstrs))
+		(*known)[i.ID] = int32(weight + 1)
+	}
+	return weight
+}
+
+// nearestFirst sorts hits by distance, and keeps the nearest of those with one instruction and state.
+func nearestFirst(hits []hit) []hit {
+	if len(hits) < 2 {
+		return hits
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return int(a.distance - b.distance) })
+	seen := make(map[hit]bool, len(hits))
+	return slices.DeleteFunc(hits, func(h hit) bool {
+		h.distance = 0
+		again := seen[h]
+		seen[h] = true
+		return again
+	})
+}
