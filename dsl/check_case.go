@@ -53,6 +53,8 @@ func (p *Program) checkDefinition(part *Part, decl *syntax.Definition) {
 		}
 		value := s.expr(decl.Value.Span, orAny(def.Result))
 		def.Result, def.short, def.effects = value.Type, &Closed{value, len(s.names)}, value.Effects
+	case len(decl.Steps) > 0 && len(decl.Cases) > 0:
+		p.errorf(Pos{file, decl.Steps[0].Pos.Offset}, "this step stands in no case")
 	case len(decl.Steps) > 0:
 		body := &syntax.Case{Name: decl.Name, Steps: decl.Steps}
 		body.Close.Pos.Offset = part.chunk.End - 1

@@ -27,6 +27,8 @@ func (l *loader) declarePhases(file *File, chunks []syntax.Chunk) {
 			if decl != nil {
 				l.errorf(pos, "phase %s is already declared at %v; leave out the braces to add rules to it", key.name, l.phases[key].Pos)
 			}
+		case decl != nil && (decl.Phase.Stage != nil || decl.Phase.When != nil):
+			l.errorf(pos, "the settings of a phase stand inside its braces")
 		default:
 			phase := &Phase{Name: key.name, Pos: pos, Target: file.Target}
 			var settings []syntax.Setting

@@ -85,9 +85,6 @@ func (p *Program) addTestLine(t *Test, line syntax.TestLine) {
 		t.Errors = append(t.Errors, line.Error.Text)
 	default:
 		body, end := testBody(file, line.Expect)
-		if body.Text == "" && body.Path == "" {
-			end = pos.Offset + len("expect")
-		}
 		outcome(end)
 		t.Expect = &body
 	}

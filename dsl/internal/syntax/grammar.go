@@ -21,9 +21,9 @@ type Decl struct {
 type Phase struct {
 	Name     Name      `parser:"@@"`
 	Declares bool      `parser:"( @'{'"`
-	Settings []Setting `parser:"  @@* '}'"`
-	Stage    *Name     `parser:"| ('stage' @@)?"`
-	When     *Expr     `parser:"  ('when' @@)? )"`
+	Settings []Setting `parser:"  @@* '}' )?"`
+	Stage    *Name     `parser:"('stage' @@)?"`
+	When     *Expr     `parser:"('when' @@)?"`
 }
 
 // Setting is one line of a phase's declaration.
@@ -93,8 +93,8 @@ type Definition struct {
 	Params []Param `parser:"(@@ (',' @@)*)? ')'"`
 	Result *Type   `parser:"(':' @@)?"`
 	Value  *Expr   `parser:"( '=' @@"`
-	Cases  []Case  `parser:"| '{' ( ('case' @@)+"`
-	Steps  []Step  `parser:"      | @@* ) '}' )"`
+	Cases  []Case  `parser:"| '{' ('case' @@)*"`
+	Steps  []Step  `parser:"      @@* '}' )"`
 }
 
 // Param is a parameter of a Definition.
@@ -244,7 +244,7 @@ type TestLine struct {
 	Expect    *Body       `parser:"           | @@ )"`
 }
 
-// Body is the MIR of a test, or the name of a file that has it. Both may be absent.
+// Body is the MIR of a test, or the name of a file that has it.
 type Body struct {
 	File *Quoted `parser:"  'file' @@"`
 	MIR  *MIR    `parser:"| @@"`

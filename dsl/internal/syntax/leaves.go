@@ -59,10 +59,10 @@ type MIR struct{ Span }
 // Parse reads: Raw. A body may be empty.
 func (m *MIR) Parse(tokens *lexer.PeekingLexer) error {
 	token := tokens.Peek()
-	m.Span = Span{token.Pos.Offset, token.Pos.Offset}
-	if token.Type == Raw {
-		m.End = endOf(tokens.Next())
+	if token.Type != Raw {
+		return participle.NextMatch
 	}
+	m.Span = Span{token.Pos.Offset, endOf(tokens.Next())}
 	return nil
 }
 

@@ -49,9 +49,7 @@ var longOperators = []string{"...", "..", "::", "&&", "||", "==", "!=", "<=", ">
 func (s *Scanner) Next() (lexer.Token, error) {
 	if s.wantRaw {
 		s.wantRaw = false
-		if end := rawEnd(s.Text, s.Offset); end > s.Offset {
-			return s.take(Raw, end), nil
-		}
+		return s.take(Raw, rawEnd(s.Text, s.Offset)), nil
 	}
 	s.skipSpace()
 	text, at := s.Text, s.Offset
