@@ -1,0 +1,247 @@
+// Package execute runs two versions of a machine function on the same seeded
+// inputs, lane by lane, and says whether the second refines the first: it must
+// give the same value for every bit that the first defines.
+//
+// What is compared is what the world can see: stores, the sources of each
+// instruction with an unknown effect (calls and returns among them), and results
+// that nothing reads. The package knows no opcode; package semantics does.
+package execute
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Verdict is the outcome of a comparison.
+type Verdict uint8
+
+// The verdicts.
+const (
+	NotChecked Verdict = iota
+	Checked
+	Refuted
+)
+
+// Result is a verdict with its grounds.
+type Result struct {
+	Verdict Verdict
+	// Exhaustive says that every value of the inputs was tried.
+	Exhaustive     bool
+	Reason         string          // why it is NotChecked
+	Counterexample *Counterexample // of what is Refuted
+}
+
+// Options say how hard to try.
+type Options struct {
+	Seed uint64
+	// Trials is the number of runs. Up to MaxTrials are made if changed code has yet to run.
+	Trials, MaxTrials int
+	// ExhaustiveBits is the most bits of input for which one thread is run on every value.
+	ExhaustiveBits int
+}
+
+// stepsPerInstruction and spareSteps bound a run, which may loop for ever.
+const (
+	stepsPerInstruction = 6
+	spareSteps          = 600
+)
+
+// comparison holds the two versions, the original first.
+type comparison struct {
+	*setting
+	changes
+	machines  [2]*machine
+	inputs    []input
+	outputs   []output
+	constants []uint64
+	maxSteps  int
+
+	compared bool         // some defined bit was
+	missing  map[int]bool // changed blocks that have yet to run to a visible end
+	obstacle string       // what ended a run early
+}
+
+// Compare runs before and after. An error is a fault in the semantics.
+func Compare(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function, options Options) (Result, error) {
+	c, err := newComparison(set, cpu, [2]*mir.Function{before, after})
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Verdict: Checked}
+	widths, total := c.inputWidths()
+	if c.generic && total <= options.ExhaustiveBits {
+		result.Exhaustive = true
+		for n := range uint64(1) << total {
+			t := newTrial(options.Seed, int(n), c.setting, c.constants)
+			t.exact = make([]uint64, len(widths))
+			for k, width := range widths {
+				t.exact[k], n = n&formula.Mask(width), n>>width
+			}
+			if d := c.try(t); d != nil {
+				return c.judge(t, d), nil
+			}
+		}
+	}
+	for n := 0; n < options.Trials || n < options.MaxTrials && (len(c.missing) > 0 || !c.compared); n++ {
+		t := newTrial(options.Seed, n, c.setting, c.constants)
+		if c.generic && len(c.inputs) > 0 && n%4 == 3 {
+			t.poisoned = 1 << (n / 4 % len(c.inputs))
+		}
+		t.tossesCoins = n >= max(options.Trials, options.MaxTrials/4) && n%2 == 0
+		if d := c.try(t); d != nil && t.tossesCoins {
+			c.obstacle = "the versions differ on a path that no input was found for"
+			break
+		} else if d != nil {
+			return c.judge(t, d), nil
+		}
+	}
+	if reason := c.shortfall(); reason != "" {
+		return Result{Reason: reason}, nil
+	}
+	return result, nil
+}
+
+func newComparison(set *semantics.Set, cpu *targets.Subtarget, versions [2]*mir.Function) (*comparison, error) {
+	s, err := newSetting(set, cpu, versions)
+	if err != nil {
+		return nil, err
+	}
+	c := &comparison{
+		setting: s, changes: findChanges(versions), missing: map[int]bool{},
+		inputs: s.findInputs(versions), outputs: s.findOutputs(versions), constants: findConstants(versions),
+		maxSteps: stepsPerInstruction*int(versions[0].NumInstrs) + spareSteps,
+	}
+	for _, at := range c.blocks {
+		c.missing[at] = true
+	}
+	for v, f := range versions {
+		p, err := compile(f, s, &c.changes)
+		if err != nil {
+			return nil, err
+		}
+		for _, in := range c.inputs {
+			p.inputs = append(p.inputs, in.placeIn(p))
+		}
+		for _, out := range c.outputs {
+			p.outputs = append(p.outputs, p.register(out[v]))
+		}
+		c.machines[v] = newMachine(p, v == 0)
+	}
+	return c, nil
+}
+
+func (c *comparison) inputWidths() (widths []int, total int) {
+	for k, p := range c.machines[0].inputs {
+		if !c.inputs[k].isExposed {
+			p.bits = 0
+		}
+		widths, total = append(widths, p.bits), total+p.bits
+	}
+	return widths, total
+}
+
+// try runs both versions and returns their first difference, if any.
+func (c *comparison) try(t *trial) *difference {
+	before, after := c.machines[0], c.machines[1]
+	before.execute(t, math.MaxInt, c.maxSteps)
+	switch before.ending {
+	case trapped:
+		c.obstacle = cmp.Or(c.obstacle, fmt.Sprintf("the behaviour of %s is undefined", before.stopper.instr.Op))
+		return nil
+	case undecided:
+		if c.obstacle = fmt.Sprintf("%s depends on an undefined value", before.stopper.instr.Op); before.stopper.leaves {
+			c.obstacle = fmt.Sprintf("%s has no semantics", before.stopper.instr.Op)
+		}
+		after.execute(t, before.visits, math.MaxInt)
+	case cut:
+		after.execute(t, before.visits, math.MaxInt)
+	default:
+		after.execute(t, 4*before.visits+spareSteps, math.MaxInt)
+	}
+	d, whole := c.diff()
+	if d == nil && before.lost&t.active != t.active {
+		for at := range c.missing {
+			if first := before.firstVisit[at]; first > 0 && whole && (before.ending == finished || first < before.observed) {
+				delete(c.missing, at)
+			}
+		}
+	}
+	return d
+}
+
+// judge decides whether a difference refutes the rewrite. It does not if it may
+// come from facts about an opcode that has no semantics.
+func (c *comparison) judge(t *trial, d *difference) Result {
+	if op := c.unknownOpcode(d); op != 0 {
+		return Result{Reason: fmt.Sprintf("%s has no semantics", op)}
+	}
+	return Result{Verdict: Refuted, Counterexample: c.explain(t, d)}
+}
+
+func (c *comparison) unknownOpcode(d *difference) mir.Sym {
+	var accessChanged bool
+	var opaqueLoad mir.Sym
+	effects := map[string]int{}
+	for v, m := range c.machines {
+		for _, b := range m.blocks {
+			for _, st := range b.steps {
+				changed := c.changed[st.instr]
+				if st.Opaque && c.near[st.instr] {
+					return st.instr.Op
+				}
+				if st.Effect && changed {
+					effects[outline(m.function, st.instr)] += 1 - 2*v
+				}
+				if accessChanged = accessChanged || st.Access != nil && changed; st.ReadsMemory {
+					opaqueLoad = st.instr.Op
+				}
+			}
+		}
+	}
+	for _, m := range c.machines {
+		for i := range m.function.Instrs() {
+			if c.changed[i] && effects[outline(m.function, i)] != 0 {
+				return i.Op
+			}
+		}
+	}
+	if accessChanged && opaqueLoad != 0 {
+		return opaqueLoad
+	}
+	return d.unknown
+}
+
+// outline writes an instruction without its registers. An effect that keeps its
+// outline has only been given other registers, whose values must be the same.
+func outline(f *mir.Function, i *mir.Instr) string {
+	text := i.Op.String()
+	for k := range i.Ops {
+		if text += ","; i.Ops[k].Kind != mir.Register {
+			text += f.OperandString(&i.Ops[k])
+		}
+	}
+	return text
+}
+
+// shortfall says why the trials, which showed no difference, are not enough.
+func (c *comparison) shortfall() string {
+	for _, at := range c.blocks {
+		if c.missing[at] {
+			reason := fmt.Sprintf("no input took the changed bb.%d to a visible result", c.machines[0].function.Blocks[at].Number)
+			if c.obstacle != "" {
+				reason += ": " + c.obstacle
+			}
+			return reason
+		}
+	}
+	if !c.compared {
+		return cmp.Or(c.obstacle, "it has no defined result to compare")
+	}
+	return ""
+}

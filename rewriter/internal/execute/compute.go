@@ -1,0 +1,159 @@
+package execute
+
+import (
+	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
+)
+
+// compute runs an instruction by its formulas and reports whether it jumps.
+// On vector types it works element by element.
+func (m *machine) compute(st *step) (jumps bool) {
+	elements := 0
+	if !st.Opaque && st.Access == nil {
+		elements = st.places[0].elements
+	}
+	for element := range max(elements, 1) {
+		m.gather(st, element)
+		if st.Trap != nil {
+			for lane := range each(m.taking(st)) {
+				if t := m.test(st.Trap, lane); t.Bits != 0 || t.Poison != 0 || m.isOriginal && t.Undefined != 0 {
+					m.stop(st, trapped)
+				}
+			}
+		}
+		if st.Jump != nil {
+			t := m.test(st.Jump, m.firstLane())
+			if jumps = t.Bits != 0; t.Poison != 0 {
+				m.stop(st, trapped)
+			} else if m.isOriginal && t.Undefined != 0 {
+				m.stop(st, undecided)
+			}
+		}
+		m.assign(st, st.Results, element)
+		if st.Access != nil {
+			m.access(st)
+		}
+	}
+	return jumps
+}
+
+// enter gives a step's OnEntry results their values.
+func (m *machine) enter(st *step) {
+	m.gather(st, 0)
+	m.assign(st, st.OnEntry, 0)
+	m.readMask(st)
+}
+
+// taking gives the lanes that take part in a step.
+func (m *machine) taking(st *step) uint64 {
+	if st.PerLane {
+		return m.active
+	}
+	return 1 << m.firstLane()
+}
+
+func (m *machine) test(t *formula.Term, lane int) value {
+	m.env.Lane = lane
+	return t.Eval(&m.env).Truth()
+}
+
+// view gives what formulas see of a slot.
+func (st *step) view(slot, element int) place {
+	p := st.places[slot]
+	if p.elements > 0 && !st.Opaque {
+		return p.part(element*p.elementBits(), p.elementBits())
+	}
+	return p
+}
+
+// gather copies a step's sources into the slots, so that its results may overwrite them.
+func (m *machine) gather(st *step, element int) {
+	for _, slot := range st.Reads {
+		p := st.view(slot, element)
+		values := m.gathered[slot][:m.laneCount(&p)]
+		for lane := range values {
+			values[lane] = m.read(&p, 0, lane)
+		}
+		m.env.Slots[slot] = values
+	}
+	if st.Opaque {
+		m.digest(st)
+	}
+}
+
+// digest hashes the inputs of an opaque step that its terms do not read.
+func (m *machine) digest(st *step) {
+	slot := len(st.places)
+	digests := m.gathered[slot][:1]
+	if st.PerLane {
+		digests = m.gathered[slot]
+	}
+	for lane := range digests {
+		d := value{Bits: m.trial.seed}
+		if st.ReadsMemory {
+			d.Bits = formula.Mix(d.Bits, m.memory.version)
+		}
+		for _, source := range st.Digested {
+			p := &st.places[source]
+			lanes := formula.Mask(m.laneCount(p))
+			if st.PerLane {
+				lanes = 1 << lane
+			}
+			for at := 0; at < p.bits; at += 64 {
+				for from := range each(lanes) {
+					d = d.Absorb(m.read(p, at, from))
+				}
+			}
+		}
+		digests[lane] = d
+	}
+	m.env.Slots[slot] = digests
+}
+
+func (m *machine) assign(st *step, results []semantics.Result, element int) {
+	for k := range results {
+		r := &results[k]
+		p := st.view(r.Slot, element)
+		lanes := m.taking(st)
+		if p.kind == vector && !st.PerLane {
+			lanes = formula.Mask(m.lanes)
+		}
+		if st.PerLane && p.kind != vector {
+			m.assignMask(st, r, &p)
+			continue
+		}
+		for at := 0; at < p.bits; at += 64 {
+			m.env.Part = at / 64
+			for lane := range each(lanes) {
+				m.put(&p, at, lane, m.result(st, r, lane))
+			}
+		}
+	}
+}
+
+// assignMask sets a bit for each lane that is on, and clears the others.
+func (m *machine) assignMask(st *step, r *semantics.Result, p *place) {
+	var mask value
+	m.env.Part = 0
+	for lane := range each(m.active) {
+		mask = mask.Merge(m.result(st, r, lane).Left(uint(lane)), 1<<lane)
+	}
+	m.put(p, 0, 0, mask)
+}
+
+func (m *machine) result(st *step, r *semantics.Result, lane int) value {
+	m.env.Lane = lane
+	if m.trial.tossesCoins && st.coin != 0 {
+		return m.trial.toss(st.coin, m.visits, lane)
+	}
+	v := r.Value.Eval(&m.env)
+	if st.Opaque && !st.PerLane && st.places[r.Slot].kind == vector {
+		v.Bits = formula.Mix(v.Bits, uint64(lane))
+	}
+	if st.Poison != nil {
+		if t := m.test(st.Poison, lane); t.Bits != 0 || t.Poison != 0 || m.isOriginal && t.Undefined != 0 {
+			v.Poison = formula.Mask(64)
+		}
+	}
+	return v
+}

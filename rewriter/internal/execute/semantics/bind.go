@@ -1,0 +1,265 @@
+package semantics
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// binder compiles formulas for one instruction.
+type binder struct {
+	set    *Set
+	cpu    *targets.Subtarget
+	instr  *mir.Instr
+	opcode *targets.Opcode
+	Instance
+	match
+	layers []*layer // those that apply
+
+	read    map[int]bool // the slots that the terms so far depend on
+	unknown bool         // a formula turned the instruction down
+	err     error
+}
+
+func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
+	b := &binder{set: s, cpu: cpu, instr: in.Instr, opcode: s.Target.Opcode(in.Instr.Op), Instance: in, match: *s.lookUp(in.Instr.Op)}
+	switch e := b.entry; {
+	case b.opcode == nil || e != nil && e.effect || isOrdered(b.instr):
+		return &Meaning{Effect: true}, nil
+	case e != nil && e.move != 0:
+		return &Meaning{Move: e.move}, nil
+	case int(b.instr.NumExplicit) < len(b.opcode.Operands) && !b.opcode.Is(targets.IsVariadic):
+		return &Meaning{Effect: true}, nil
+	}
+	b.read = map[int]bool{}
+	for _, y := range s.layers {
+		if b.compile(y.when, 0, nil).IsTrue() {
+			b.layers = append(b.layers, y)
+		}
+	}
+	if b.entry != nil {
+		if m := b.described(); !b.unknown {
+			return m, b.err
+		}
+	}
+	if m := b.opaque(); m != nil && !b.unknown {
+		return m, b.err
+	}
+	return &Meaning{Effect: true}, b.err
+}
+
+func isOrdered(i *mir.Instr) bool {
+	return slices.ContainsFunc(i.MemOperands(), func(m mir.MemOperand) bool { return m.Volatile || m.Atomic })
+}
+
+// described gives the meaning that the entry states.
+func (b *binder) described() *Meaning {
+	b.read, b.unknown = map[int]bool{}, false
+	m := &Meaning{PerLane: b.entry.perLane}
+	for _, f := range b.entry.fields {
+		if at := slices.Index(conditions, f.name); at >= 0 {
+			if t := b.compile(f.formula, len(b.layers), nil); !t.Constant || t.IsTrue() || f.name == "jump" {
+				*[]**formula.Term{&m.Poison, &m.Trap, &m.Jump}[at] = &t
+			}
+		} else {
+			m.Results = b.addResult(m.Results, f)
+		}
+	}
+	for _, f := range b.entry.onEntry {
+		m.OnEntry = b.addResult(m.OnEntry, f)
+	}
+	if b.entry.access != nil {
+		m.Access = b.access(b.entry.access)
+	}
+	for _, slot := range b.definitions() {
+		given := func(r Result) bool { return r.Slot == slot }
+		if !slices.ContainsFunc(m.Results, given) && !slices.ContainsFunc(m.OnEntry, given) && (m.Access == nil || m.Access.Slot != slot) {
+			m.Results = append(m.Results, Result{slot, formula.Term{Eval: (*formula.Env).Undefined}})
+		}
+	}
+	// A control that no formula looked at may change the operation, and so may a
+	// source that they had no name for.
+	for k := range b.instr.Explicit() {
+		o, isNameless := &b.instr.Ops[k], b.nameOf(k) == "" && k >= len(b.entry.operands)
+		if !b.read[k] && (b.isControl(k) && o.Imm != 0 || o.IsUse() && isNameless) {
+			b.unknown = true
+		}
+	}
+	m.Reads = b.reads()
+	return m
+}
+
+func (b *binder) addResult(results []Result, f field) []Result {
+	slot := b.slot(f.name)
+	if f.name == "" && b.instr.NumDefs > 0 {
+		slot = 0
+	}
+	if slot < 0 || slot < len(b.instr.Ops) && !b.instr.Ops[slot].IsDef() {
+		b.unknown = b.unknown || f.name == ""
+		return results // this encoding has no such result
+	}
+	b.unknown = b.unknown || b.width(slot) > 64
+	return append(results, Result{slot, b.written(slot, b.compile(f.formula, len(b.layers), nil))})
+}
+
+// written passes a result out through the layers.
+func (b *binder) written(slot int, value formula.Term) formula.Term {
+	encoded := func(t formula.Term) formula.Term {
+		t, ok := formula.Encoded(t, b.width(slot))
+		b.unknown = b.unknown || !ok
+		return t
+	}
+	for depth, y := range slices.Backward(b.layers) {
+		for _, f := range y.write {
+			if b.slot(f.name) == slot {
+				result := encoded(value)
+				result.Width = b.width(slot)
+				value = b.compile(f.formula, depth, &result)
+			}
+		}
+	}
+	return encoded(value)
+}
+
+func (b *binder) access(e *accessEntry) *Access {
+	a := &Access{Slot: b.slot(e.operand), Store: e.store, Space: formula.Hash(e.space), Extend: e.extend}
+	if a.Slot < 0 || a.Slot >= len(b.instr.Ops) || b.instr.Ops[a.Slot].Kind != mir.Register {
+		b.unknown = true
+		return nil
+	}
+	a.Address = b.compile(e.address, len(b.layers), nil)
+	if e.bytes != nil {
+		if t := b.compile(e.bytes, len(b.layers), nil); t.Constant {
+			a.Bytes = int(min(t.Eval(nil).Bits, 1<<12))
+		}
+	}
+	memory := b.instr.MemOperands()
+	a.Invariant = len(memory) == 1 && memory[0].Invariant
+	return a
+}
+
+// opaque makes the results an unknown function of the inputs, if they are one.
+func (b *binder) opaque() *Meaning {
+	properties := []targets.Property{targets.HasSideEffects, targets.MayStore, targets.IsCall, targets.IsTerminator, targets.IsReturn, targets.IsBranch}
+	if slices.ContainsFunc(properties, b.opcode.Is) {
+		return nil
+	}
+	b.read, b.unknown = map[int]bool{}, false
+	mask := b.set.Wave.Mask
+	acrossLanes := b.opcode.Is(targets.IsConvergent) && !slices.ContainsFunc(b.layers, func(y *layer) bool { return y.laneWise })
+	m := &Meaning{Opaque: true, ReadsMemory: b.opcode.Is(targets.MayLoad)}
+	m.PerLane = !acrossLanes && slices.Contains(b.opcode.ImplicitUses, mask)
+	var inputs []formula.Term
+	digest := formula.Slot(len(b.instr.Ops)+len(b.set.Registers), 64)
+	for ordinal, slot := range b.definitions() {
+		// inputs is complete before any term runs.
+		result := formula.Digest(b.family+strconv.Itoa(ordinal), &inputs)
+		m.Results = append(m.Results, Result{slot, b.written(slot, result)})
+	}
+	inputs = append(inputs, digest)
+	// What a layer has read is accounted for, so every encoding has the same inputs.
+	sources := map[int]formula.Term{}
+	for k := range b.instr.Explicit() {
+		name, o := b.nameOf(k), &b.instr.Ops[k]
+		if slices.Contains(b.set.ignored, name) && !acrossLanes {
+			sources[k] = formula.Term{}
+		} else if !acrossLanes && name != "" && !o.IsDef() && !b.isControl(k) && b.width(k) <= 64 && (!b.read[k] || b.isLayered(name)) {
+			sources[k] = b.name(name, len(b.layers))
+		}
+	}
+	for k := range b.instr.Ops {
+		source, isSource := sources[k]
+		switch o := &b.instr.Ops[k]; {
+		case source.Eval != nil:
+			inputs = append(inputs, source)
+		case isSource || o.IsDef() || b.read[k]:
+		case o.Kind == mir.Register:
+			if !m.PerLane || !b.set.Target.Overlap(o.Reg, mask) || o.Flags&mir.Implicit == 0 {
+				m.Digested = append(m.Digested, k)
+			}
+		case !b.isControl(k):
+			inputs = append(inputs, b.operand(k))
+		case o.Imm != 0:
+			inputs = append(inputs, formula.Text(b.nameOf(k)), b.operand(k))
+		}
+	}
+	m.Reads = b.reads()
+	return m
+}
+
+func (b *binder) isLayered(name string) bool {
+	return slices.ContainsFunc(b.layers, func(y *layer) bool {
+		return slices.ContainsFunc(y.read, func(f field) bool { return f.name == name })
+	})
+}
+
+// definitions lists the slots that the instruction writes.
+func (b *binder) definitions() (slots []int) {
+	for k := range b.instr.Ops {
+		if o := &b.instr.Ops[k]; o.IsDef() {
+			named := slices.IndexFunc(b.set.Registers, func(r mir.Reg) bool { return b.set.Target.Overlap(r, o.Reg) })
+			if named >= 0 && o.Flags&mir.Implicit != 0 {
+				slots = append(slots, len(b.instr.Ops)+named)
+			} else {
+				slots = append(slots, k)
+			}
+		}
+	}
+	return slots
+}
+
+func (b *binder) reads() (slots []int) {
+	for slot := range len(b.instr.Ops) + len(b.set.Registers) {
+		if b.read[slot] && (slot >= len(b.instr.Ops) || b.instr.Ops[slot].Kind == mir.Register) {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// isControl reports whether an operand is a named immediate that may matter.
+func (b *binder) isControl(k int) bool {
+	if k >= len(b.opcode.Operands) || b.instr.Ops[k].Kind != mir.Immediate {
+		return false
+	}
+	info := b.opcode.Operands[k]
+	return info.Kind != targets.RegisterOrImmediate && info.Name != 0 && !slices.Contains(b.set.ignored, info.Name.String())
+}
+
+// questions are the functions of a string that compile answers.
+var questions = []string{"has", "is", "flag"}
+
+// compile gives a formula's term, with its operands read through the first depth layers.
+func (b *binder) compile(f *located, depth int, result *formula.Term) formula.Term {
+	t, err := f.Compile(formula.Scope{
+		Functions: b.set.functions,
+		Name: func(name string) (formula.Term, error) {
+			if name == "result" && result != nil {
+				return *result, nil
+			}
+			return b.name(name, depth), nil
+		},
+		Questions: map[string]func(string) bool{
+			"has":  b.cpu.Has,
+			"flag": func(name string) bool { return b.Flags&mir.InstrFlag(name) != 0 },
+			"is": func(what string) bool {
+				if property, ok := b.set.Target.Property(what); ok {
+					return b.opcode.Is(property)
+				}
+				return matches(what, b.family)
+			},
+		},
+	})
+	if err == nil {
+		return t
+	}
+	if b.unknown = true; !errors.Is(err, formula.ErrUnknown) {
+		b.err = cmp.Or(b.err, f.errorf("for %s: %v", b.instr.Op, err))
+	}
+	return formula.Int(0)
+}

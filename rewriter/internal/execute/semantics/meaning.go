@@ -1,0 +1,132 @@
+package semantics
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Move is a way to move bits between registers of any width.
+type Move uint8
+
+// The moves.
+const (
+	Nothing  Move = iota + 1
+	Undefine      // the results are undefined
+	Copy
+	Sequence // pairs of a register and the sub-register that it fills
+	Insert   // a register, and one that replaces a sub-register of it
+	Repack   // the sources' bits, end to end, are the results' bits
+)
+
+// Meaning is what one instruction does. Its terms read slots: one for each of
+// the instruction's operands, then one for each of Set.Registers, then one for
+// the digest of Digested.
+type Meaning struct {
+	Move Move
+	// Effect says that the instruction acts on the world in an unknown way.
+	Effect bool
+	// Opaque says that the results are an unknown function of the inputs.
+	Opaque bool
+	// PerLane says that only active lanes take part. A result in a register
+	// that all lanes share is then a lane mask.
+	PerLane bool
+
+	Reads   []int
+	Results []Result
+	// OnEntry are results that take effect at the start of the block.
+	OnEntry []Result
+	// Where Poison holds all results are poison. Where Trap holds the behaviour
+	// is undefined. If Jump holds control goes to the block operand. Each may be nil.
+	Poison, Trap, Jump *formula.Term
+	Access             *Access
+
+	// Digested are the slots of an opaque instruction that no term reads by itself.
+	Digested []int
+	// ReadsMemory says that the digest must also cover the state of memory.
+	ReadsMemory bool
+}
+
+// Result is the new value of a slot.
+type Result struct {
+	Slot  int
+	Value formula.Term
+}
+
+// Access is a load or a store.
+type Access struct {
+	Slot      int // of the data
+	Store     bool
+	Space     uint64
+	Address   formula.Term
+	Bytes     int
+	Extend    string // what fills the rest of a loaded register: "zero", "sign" or "" for undefined bits
+	Invariant bool
+}
+
+// Instance is an instruction, with what its function knows about it.
+type Instance struct {
+	Instr *mir.Instr
+	Flags mir.InstrFlags // those that count
+	// Widths has the bits of each register operand, or of one element of a vector.
+	Widths []int
+	Lanes  int
+}
+
+// shape holds all that a meaning depends on.
+type shape struct {
+	cpu      *targets.Subtarget
+	op       mir.Sym
+	flags    mir.InstrFlags
+	mem      string
+	operands string
+}
+
+// maxBound limits the meanings that are remembered.
+const maxBound = 1 << 15
+
+// Meaning returns what an instruction does on a CPU. An error is a fault in a formula.
+func (s *Set) Meaning(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
+	key := shape{cpu, in.Instr.Op, in.Flags, in.Instr.Mem, operandShapes(in)}
+	s.bound.RLock()
+	m := s.bound.meanings[key]
+	s.bound.RUnlock()
+	if m != nil {
+		return m, nil
+	}
+	m, err := s.bind(cpu, in)
+	if err != nil {
+		return nil, err
+	}
+	s.bound.Lock()
+	defer s.bound.Unlock()
+	if s.bound.meanings == nil || len(s.bound.meanings) >= maxBound {
+		s.bound.meanings = map[shape]*Meaning{}
+	}
+	key.mem = strings.Clone(key.mem) // the function's text may be reused
+	s.bound.meanings[key] = m
+	return m, nil
+}
+
+func operandShapes(in Instance) string {
+	var text []byte
+	for k := range in.Instr.Ops {
+		o := &in.Instr.Ops[k]
+		text = append(text, byte(o.Kind), byte(o.Flags&(mir.Def|mir.Implicit)))
+		switch o.Kind {
+		case mir.Register:
+			text = binary.AppendVarint(text, int64(in.Widths[k]))
+			if o.Flags&mir.Implicit != 0 {
+				text = binary.AppendVarint(text, int64(min(o.Reg, 0)))
+			}
+		case mir.Other, mir.RegMask:
+			text = append(append(text, o.Text...), 0)
+		default:
+			text = binary.AppendVarint(binary.AppendVarint(text, o.Imm), int64(o.Bits)<<32|int64(o.Sub))
+		}
+	}
+	return string(text)
+}

@@ -1,0 +1,122 @@
+package semantics
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// name gives the value of a name in a formula, seen through the first depth layers.
+func (b *binder) name(name string, depth int) formula.Term {
+	if text, ok := b.captures[name]; ok {
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return formula.Int(n)
+		}
+		return formula.Text(text)
+	}
+	switch name {
+	case "lanes":
+		return formula.Int(int64(b.Lanes))
+	case "memoryBytes":
+		if memory := b.instr.MemOperands(); len(memory) == 1 && memory[0].Size > 0 {
+			return formula.Int(memory[0].Size)
+		}
+		return formula.Int(0)
+	}
+	slot := b.slot(name)
+	if slot < 0 {
+		absent := formula.Int(0)
+		absent.Absent = true
+		return absent
+	}
+	for at, y := range slices.Backward(b.layers[:depth]) {
+		for _, f := range y.read {
+			if b.slot(f.name) == slot {
+				t := b.compile(f.formula, at, nil)
+				t.Width = b.width(slot)
+				return t
+			}
+		}
+	}
+	b.read[slot] = true
+	b.unknown = b.unknown || b.width(slot) > 64
+	return b.operand(slot)
+}
+
+// slot finds the operand or register of a name, or gives -1.
+func (b *binder) slot(name string) int {
+	if b.entry != nil {
+		if at := slices.Index(b.entry.operands, name); at >= 0 && at < int(b.instr.NumExplicit) {
+			return at
+		}
+	}
+	names := b.set.aliases[name]
+	if names == nil {
+		names = []string{name}
+	}
+	for _, name := range names {
+		sym := mir.Intern(name)
+		if at := slices.Index(b.set.Registers, mir.Physical(sym)); at >= 0 {
+			return len(b.instr.Ops) + at
+		}
+		if at := b.opcode.OperandIndex(sym); sym != 0 && at >= 0 && at < int(b.instr.NumExplicit) {
+			return at
+		}
+	}
+	return -1
+}
+
+func (b *binder) nameOf(k int) string {
+	if k < len(b.opcode.Operands) {
+		return b.opcode.Operands[k].Name.String()
+	}
+	return ""
+}
+
+func (b *binder) width(slot int) int {
+	if named := slot - len(b.instr.Ops); named >= 0 {
+		r := b.set.Registers[named]
+		if slices.Contains(b.set.Wave.LaneMasks, r) {
+			return b.Lanes
+		}
+		return b.set.Target.Register(r).Bits
+	}
+	switch o := &b.instr.Ops[slot]; {
+	case o.Kind == mir.Register:
+		return b.Widths[slot]
+	case o.Kind == mir.TypedInt:
+		return int(o.Bits)
+	case slot < len(b.opcode.Operands):
+		return b.opcode.Operands[slot].Bits
+	}
+	return 0
+}
+
+// operand gives a slot's value, zero-extended if it has a width.
+func (b *binder) operand(slot int) formula.Term {
+	width := b.width(slot)
+	if slot >= len(b.instr.Ops) || b.instr.Ops[slot].Kind == mir.Register {
+		return formula.Slot(slot, width)
+	}
+	var t formula.Term
+	switch o := &b.instr.Ops[slot]; {
+	case o.IsInt() && width > 0:
+		t = formula.Int(o.Imm & int64(formula.Mask(width)))
+	case o.Kind == mir.Float:
+		t = formula.Float(math.Float64frombits(uint64(o.Imm)))
+	case o.Kind == mir.SubRegIndex:
+		t = formula.Text(o.Sub.String())
+	case o.IsInt() || o.Kind == mir.BlockRef:
+		t = formula.Int(o.Imm)
+	default:
+		// A symbol stands for an aligned address that fits any operand.
+		t = formula.Int(int64(formula.Hash(o.Text) & 0x7fff_f000))
+		t.Text = strings.Clone(o.Text)
+	}
+	t.Width = width
+	return t
+}

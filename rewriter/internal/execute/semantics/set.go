@@ -1,0 +1,198 @@
+// Package semantics reads the YAML files that say what a target's opcodes
+// compute, and gives each instruction its Meaning.
+//
+// An instruction that no entry describes in full is never guessed at. It is an
+// unknown function of its inputs or, if it may do more than compute, an effect.
+package semantics
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// File is a file of semantics.
+type File struct {
+	Name string
+	Text []byte
+}
+
+// Set is the semantics of one target. It is safe for concurrent use.
+type Set struct {
+	Target *targets.Target
+	// Registers are the physical registers that formulas can name.
+	Registers []mir.Reg
+	// UnitBits is the width of each register unit, if they make up registers
+	// from the low end. If it is 0, overlapping registers share their low bits.
+	UnitBits int
+	// Pointers has the width of each address space that is not 64 bits wide.
+	Pointers map[int]int
+	Wave     Wave
+
+	suffixes  []string
+	aliases   map[string][]string
+	ignored   []string
+	functions map[string]formula.Function
+	layers    []*layer
+	entries   []*entry // the first that fits counts
+
+	byOpcode mir.SymTable[match]
+	bound    struct {
+		sync.RWMutex
+		meanings map[shape]*Meaning
+	}
+}
+
+// Wave says how a target runs many lanes at once. The zero Wave has one lane.
+type Wave struct {
+	Mask      mir.Reg   // its bits turn the lanes on
+	LaneMasks []mir.Reg // registers of which only a bit for each lane counts
+
+	lanes            *located
+	vectors, boolean *regexp.Regexp
+}
+
+// IsVector reports whether a class or a register file has a value in each lane.
+func (w *Wave) IsVector(name string) bool { return w.vectors != nil && w.vectors.MatchString(name) }
+
+// IsBoolean reports whether a class has one bit in each lane.
+func (w *Wave) IsBoolean(class string) bool { return w.boolean != nil && w.boolean.MatchString(class) }
+
+// Lanes returns the size of a wave.
+func (s *Set) Lanes(cpu *targets.Subtarget) (int, error) {
+	if s.Wave.lanes == nil {
+		return 1, nil
+	}
+	b := binder{set: s, cpu: cpu, instr: &mir.Instr{}, opcode: &targets.Opcode{}}
+	t := b.compile(s.Wave.lanes, 0, nil)
+	if b.err != nil {
+		return 0, b.err
+	}
+	if t.Constant {
+		if n := t.Eval(nil).Bits; n > 0 && n <= 64 && n&(n-1) == 0 {
+			return int(n), nil
+		}
+	}
+	return 0, s.Wave.lanes.errorf("a wave has a power of two of lanes, up to 64")
+}
+
+// Load reads a target's shipped semantics and then the given files, whose
+// entries and functions take precedence. Errors are *mir.Error.
+func Load(target *targets.Target, own ...File) (*Set, error) {
+	l := loader{set: &Set{
+		Target: target, Pointers: map[int]int{},
+		aliases: map[string][]string{}, functions: map[string]formula.Function{},
+	}}
+	for name, text := range target.Semantics() {
+		l.file(File{name, text}, false)
+	}
+	for _, file := range own {
+		l.file(file, true)
+	}
+	l.checkNames()
+	return l.set, l.err
+}
+
+// entry describes some opcodes.
+type entry struct {
+	opcodes  *regexp.Regexp
+	operands []string // names by position
+	move     Move
+	effect   bool
+	perLane  bool
+	fields   []field
+	onEntry  []field
+	access   *accessEntry
+}
+
+// field is a formula for a result, or for one of the keys in conditions. A
+// field with no name gives the first result.
+type field struct {
+	name    string
+	formula *located
+}
+
+var conditions = []string{"poison", "trap", "jump"}
+
+type accessEntry struct {
+	operand        string
+	store          bool
+	space, extend  string
+	address, bytes *located
+}
+
+// layer is what an encoding does around any operation.
+type layer struct {
+	when        *located
+	read, write []field
+	laneWise    bool
+}
+
+// match is the entry of an opcode, with what its pattern captured.
+type match struct {
+	entry    *entry // nil if there is none
+	family   string
+	captures map[string]string
+}
+
+func (s *Set) lookUp(op mir.Sym) *match {
+	if m := s.byOpcode.Load(op); m != nil {
+		return m
+	}
+	m := &match{family: s.Family(op), captures: map[string]string{}}
+	for _, e := range s.entries {
+		found := e.opcodes.FindStringSubmatch(op.String())
+		if found == nil {
+			found = e.opcodes.FindStringSubmatch(m.family)
+		}
+		if found != nil {
+			m.entry = e
+			for k, name := range e.opcodes.SubexpNames() {
+				if name != "" && found[k] != "" {
+					m.captures[name] = found[k]
+				}
+			}
+			break
+		}
+	}
+	return s.byOpcode.Store(op, m)
+}
+
+// Family returns an opcode's name without the suffixes that only pick an encoding.
+func (s *Set) Family(op mir.Sym) string {
+	name := op.String()
+	for {
+		at := slices.IndexFunc(s.suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+		if at < 0 {
+			return name
+		}
+		name = strings.TrimSuffix(name, s.suffixes[at])
+	}
+}
+
+// Describes reports whether an entry names the opcode.
+func (s *Set) Describes(op mir.Sym) bool { return s.lookUp(op).entry != nil }
+
+var capture = regexp.MustCompile(`\\\{(\w+)\\\}`)
+
+// pattern compiles globs separated by "|", in which {name} captures capitals and digits.
+func pattern(globs string) *regexp.Regexp {
+	text := regexp.QuoteMeta(strings.Join(strings.Fields(strings.ToValidUTF8(globs, "")), ""))
+	text = strings.NewReplacer(`\*`, `.*`, `\?`, `.`, `\|`, `|`).Replace(text)
+	return regexp.MustCompile("^(?:" + capture.ReplaceAllString(text, `(?P<$1>[A-Z]+|[0-9]+)`) + ")$")
+}
+
+var patterns sync.Map
+
+func matches(globs, name string) bool {
+	compiled, ok := patterns.Load(globs)
+	if !ok {
+		compiled, _ = patterns.LoadOrStore(globs, pattern(globs))
+	}
+	return compiled.(*regexp.Regexp).MatchString(name)
+}

@@ -1,0 +1,157 @@
+package execute
+
+import (
+	"math"
+
+	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+)
+
+// style is a way to draw values.
+type style uint64
+
+const (
+	random   style = iota
+	tiny           // 0 to 2: equal values, false conditions and short loops
+	small          // counts, shift amounts and lane numbers
+	nearZero       // either sign
+	edge           // next to a power of two, of either sign
+	constant       // next to a constant of the function
+	simple         // floats whose sums and products are exact
+	special        // zeros, infinities and other floats at an edge
+	counting       // the lane's number on top of a base
+	byValue        // one of the above for each value
+	byInput        // one of the above for each input
+)
+
+// trial decides everything that a run takes from outside.
+type trial struct {
+	seed   uint64
+	noise  uint64 // see formula.Env
+	active uint64
+
+	sharedStyle, vectorStyle, memoryStyle style
+	constants                             []uint64
+	// exact, if set, has the value of each input.
+	exact []uint64
+	// poisoned has a bit for each input that is poison.
+	poisoned uint64
+	// tossesCoins gives unchanged comparisons random results, to reach code that
+	// random inputs do not. Agreement then still counts, but a difference may be unreal.
+	tossesCoins bool
+}
+
+// newTrial draws the trial of a number. The first ones are easy to read.
+func newTrial(seed uint64, number int, s *setting, constants []uint64) *trial {
+	t := &trial{seed: formula.Mix(seed, uint64(number)), constants: constants, active: formula.Mask(s.lanes)}
+	draws := t.seed
+	draw := func(n uint64) uint64 {
+		draws = formula.Mix(draws, 1)
+		return draws % n
+	}
+	drawStyle := func() style { return min(style(draw(uint64(byInput)+4)), byInput) }
+	t.noise = []uint64{0, 1, t.seed | 2, t.seed | 2}[draw(4)]
+	switch number {
+	case 0:
+		t.sharedStyle, t.vectorStyle, t.memoryStyle = small, counting, small
+	case 1, 2:
+	default:
+		t.sharedStyle, t.vectorStyle, t.memoryStyle = drawStyle(), drawStyle(), drawStyle()
+		if s.generic && draw(2) == 0 {
+			t.vectorStyle = t.sharedStyle
+		}
+	}
+	some, lane := draw(math.MaxUint64), draw(uint64(s.lanes))
+	masks := []uint64{some, some & draw(math.MaxUint64), some | draw(math.MaxUint64), 1 << lane, 1<<lane - 1, t.active, t.active, t.active}
+	if mask := masks[max(number-2, 0)%len(masks)] & t.active; number >= 2 && mask != 0 {
+		t.active = mask
+	}
+	return t
+}
+
+// toss gives the result of a comparison. Each has its own odds.
+func (t *trial) toss(coin uint64, visit, lane int) value {
+	key := formula.Mix(t.seed, coin)
+	if odds := []uint64{1, 4, 7}[key%3]; formula.Mix(key, uint64(visit<<6|lane))%8 < odds {
+		return value{Bits: 1}
+	}
+	return value{}
+}
+
+// input gives 64 bits of the input of a number.
+func (t *trial) input(number int, p *place, at, lane int) value {
+	v := value{Poison: -(t.poisoned >> number & 1)}
+	switch {
+	case t.exact != nil:
+		v.Bits = t.exact[number] >> at
+	case t.vectorStyle == counting && p.kind == vector && t.sharedStyle == small && p.bits <= 32:
+		v.Bits = uint64(number<<8 + lane)
+	default:
+		v.Bits = t.sample(uint64(number<<16|at), p, at, lane)
+	}
+	return v
+}
+
+// sample draws 64 bits of a register.
+func (t *trial) sample(key uint64, p *place, at, lane int) uint64 {
+	key = formula.Mix(t.seed, key)
+	s, bits := t.sharedStyle, min(p.bits-at, 64)
+	if p.kind == vector {
+		s = t.vectorStyle
+	}
+	if p.kind != vector || key>>8%16 == 0 && s != random {
+		lane = 0
+	}
+	if p.elements > 0 && p.elementBits() < bits {
+		bits = max(p.elementBits(), 1)
+	} else if bits == 64 && key>>16%4 == 0 {
+		bits = 32
+	}
+	var v uint64
+	for low := 0; low < min(p.bits-at, 64); low += bits {
+		v |= t.draw(s, formula.Mix(key, uint64(low)), lane, bits) & formula.Mask(bits) << low
+	}
+	return v
+}
+
+// word gives the seeded content of a word of memory.
+func (t *trial) word(a address, epoch uint64) uint64 {
+	key := formula.Mix(formula.Mix(t.seed^a.space, epoch), a.word)
+	if t.memoryStyle == counting {
+		return a.word / wordBytes % 256
+	}
+	return t.draw(t.memoryStyle, key, 0, 8*wordBytes) & formula.Mask(8*wordBytes)
+}
+
+var specialFloats = []float64{0, math.Inf(1), math.NaN(), 1, 0.5, 2, math.SmallestNonzeroFloat32, math.MaxFloat32, 1 << 24, 1.0 / 3}
+
+func (t *trial) draw(s style, key uint64, lane, bits int) uint64 {
+	r := formula.Mix(key, uint64(lane))
+	if s == byInput {
+		s = style(key % uint64(byInput))
+	}
+	if s == byValue {
+		s = style(r >> 48 % uint64(counting))
+	}
+	sign, near := 1-r>>40&2, uint64([]int64{-1, 0, 0, 1}[r>>32%4])
+	isFloat := bits == 16 || bits == 32 || bits == 64
+	switch {
+	case s == tiny:
+		return r % 3
+	case s == small:
+		return r % (8 << (r >> 32 % 5))
+	case s == nearZero:
+		return r % 9 * sign
+	case s == edge:
+		powers := []uint64{r % uint64(bits), uint64(bits - 1), uint64(bits), r % 8 * 8 % uint64(bits)}
+		return (1<<powers[r>>16%4] + near) * sign
+	case s == constant && len(t.constants) > 0:
+		return t.constants[r%uint64(len(t.constants))] + near
+	case s == simple && isFloat:
+		return formula.Encode(float64(int64(r%17*sign))/float64(1+r>>16%2), bits).Bits
+	case s == special && isFloat:
+		return formula.Encode(math.Copysign(specialFloats[r%uint64(len(specialFloats))], float64(int64(sign))), bits).Bits
+	case s == counting:
+		return key%4*64 + uint64(lane)
+	}
+	return r
+}

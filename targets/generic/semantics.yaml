@@ -1,0 +1,165 @@
+# What the opcodes that all targets share compute. docs/verify.md has the format.
+functions:
+  signed(x): sext(x, width(x))
+  ones(n): zext(-1, n)
+  least(n): bitshl(-1, n - 1)
+  most(n): bitnot(least(n))
+  bit(x, n): bitand(bitushr(x, n), 1)
+  field(x, low, n): zext(bitushr(x, low), n)
+  umin(a, b): 'ult(a, b) ? a : b'
+  umax(a, b): 'ult(a, b) ? b : a'
+  real(x): decode(x, width(x))
+  # The high halves of products of n bits, from operands extended to 64.
+  uhigh(a, b, n): bitor(bitshl(umulh(a, b), 64 - n), bitushr(a * b, n))
+  shigh(a, b, n): bitor(bitshl(umulh(a, b) - bitand(bitshr(a, 63), b) - bitand(bitshr(b, 63), a), 64 - n), bitushr(a * b, n))
+  # Whether an operation on n bits, with a carry c of 0 or 1, leaves the range.
+  carries(a, b, c, n): 'c ? ule(ones(n) - a, b) : ult(ones(n) - a, b)'
+  borrows(a, b, c): 'c ? ule(a, b) : ult(a, b)'
+  addOverflows(a, b, c, n): bit(bitand(bitxor(a, a + b + c), bitxor(b, a + b + c)), n - 1)
+  subOverflows(a, b, c, n): bit(bitand(bitxor(a, b), bitxor(a, a - b - c)), n - 1)
+  umulOverflows(a, b): zext(uhigh(a, b, width(a)), width(a)) != 0
+  smulOverflows(a, b): sext(shigh(signed(a), signed(b), width(a)), width(a)) != bitshr(sext(a * b, width(a)), 63)
+  ushlOverflows(a, n): bitushr(zext(bitshl(a, n), width(a)), n) != a
+  sshlOverflows(a, n): bitshr(sext(bitshl(a, n), width(a)), n) != signed(a)
+  limitLike(a): 'signed(a) < 0 ? least(width(a)) : most(width(a))'
+  tooFar(a, n): ule(width(a), n)
+  funnel(high, low, n): bitor(bitshl(high, n), bitushr(low, width(low) - n))
+  # Dividing by poison is as bad as dividing by zero.
+  sdivTraps(a, b): b == 0 || signed(b) == -1 && signed(a) == least(width(a))
+  compare(p, a, b): >-
+    p == "intpred(eq)" ? a == b : p == "intpred(ne)" ? a != b :
+    p == "intpred(ult)" ? ult(a, b) : p == "intpred(ule)" ? ule(a, b) :
+    p == "intpred(ugt)" ? ult(b, a) : p == "intpred(uge)" ? ule(b, a) :
+    p == "intpred(slt)" ? signed(a) < signed(b) : p == "intpred(sle)" ? signed(a) <= signed(b) :
+    p == "intpred(sgt)" ? signed(a) > signed(b) : p == "intpred(sge)" ? signed(a) >= signed(b) : unknown
+  # A float result of n bits, with the freedom that the instruction's flags give.
+  rounded(x, n): >-
+    let r = encode(x, n);
+    let f = decode(r, n);
+    flag("nnan") && f != f || flag("ninf") && abs(f) == infinity ? undefined :
+    (flag("reassoc") || flag("arcp") || flag("afn")) && f != x ? loosen(r, -1) :
+    flag("nsz") && f == 0.0 ? loosen(r, least(n)) : r
+  # A product that may be fused is defined only where rounding loses nothing.
+  product(a, b, n): >-
+    let r = rounded(a * b, n);
+    flag("contract") && fma(a, b, -decode(r, n)) != 0.0 ? loosen(r, -1) : r
+
+special:
+  COPY|G_CONSTANT_FOLD_BARRIER|ARITH_FENCE: copy
+  IMPLICIT_DEF|G_IMPLICIT_DEF|INIT_UNDEF: undefined
+  REG_SEQUENCE: sequence
+  INSERT_SUBREG: insert
+  G_BITCAST|G_MERGE_VALUES|G_UNMERGE_VALUES|G_BUILD_VECTOR|G_CONCAT_VECTORS: repack
+  BUNDLE|KILL|LIFETIME_*|CFI_INSTRUCTION|*_LABEL|DBG_*|PSEUDO_PROBE: nothing
+  INLINEASM*|FAKE_USE: effect
+
+perWave:
+  G_CONSTANT|G_FCONSTANT|G_FRAME_INDEX|G_GLOBAL_VALUE(d, k): k
+  G_FREEZE(d, a): freeze(a)
+  G_SELECT(d, c, a, b): 'bit(c, 0) ? a : b'
+  G_BR: {jump: true}
+  G_BRCOND(c): {jump: 'bit(c, 0)'}
+
+  G_ADD(d, a, b):
+    d: a + b
+    poison: flag("nuw") && carries(a, b, 0, width(d)) || flag("nsw") && addOverflows(a, b, 0, width(d))
+  G_SUB(d, a, b):
+    d: a - b
+    poison: flag("nuw") && ult(a, b) || flag("nsw") && subOverflows(a, b, 0, width(d))
+  G_MUL(d, a, b):
+    d: a * b
+    poison: flag("nuw") && umulOverflows(a, b) || flag("nsw") && smulOverflows(a, b)
+  G_UMULH(d, a, b): uhigh(a, b, width(d))
+  G_SMULH(d, a, b): shigh(signed(a), signed(b), width(d))
+  G_UDIV(d, a, b):
+    d: udiv(a, b)
+    poison: flag("exact") && urem(a, b) != 0
+    trap: b == 0
+  G_SDIV(d, a, b):
+    d: div(signed(a), signed(b))
+    poison: flag("exact") && signed(a) % signed(b) != 0
+    trap: sdivTraps(a, b)
+  G_UREM(d, a, b): {d: 'urem(a, b)', trap: b == 0}
+  G_SREM(d, a, b): {d: signed(a) % signed(b), trap: 'sdivTraps(a, b)'}
+  G_UDIVREM(q, r, a, b): {q: 'udiv(a, b)', r: 'urem(a, b)', trap: b == 0}
+  G_SDIVREM(q, r, a, b): {q: 'div(signed(a), signed(b))', r: signed(a) % signed(b), trap: 'sdivTraps(a, b)'}
+
+  G_UADDO|G_UADDE(d, out, a, b, c): {d: a + b + c, out: 'carries(a, b, c, width(d))'}
+  G_USUBO|G_USUBE(d, out, a, b, c): {d: a - b - c, out: 'borrows(a, b, c)'}
+  G_SADDO|G_SADDE(d, out, a, b, c): {d: a + b + c, out: 'addOverflows(a, b, c, width(d))'}
+  G_SSUBO|G_SSUBE(d, out, a, b, c): {d: a - b - c, out: 'subOverflows(a, b, c, width(d))'}
+  G_UMULO(d, out, a, b): {d: a * b, out: 'umulOverflows(a, b)'}
+  G_SMULO(d, out, a, b): {d: a * b, out: 'smulOverflows(a, b)'}
+  G_UADDSAT(d, a, b): 'carries(a, b, 0, width(d)) ? -1 : a + b'
+  G_USUBSAT(d, a, b): 'ult(a, b) ? 0 : a - b'
+  G_SADDSAT(d, a, b): 'addOverflows(a, b, 0, width(d)) ? limitLike(a) : a + b'
+  G_SSUBSAT(d, a, b): 'subOverflows(a, b, 0, width(d)) ? limitLike(a) : a - b'
+  G_USHLSAT(d, a, n): {d: 'ushlOverflows(a, n) ? -1 : bitshl(a, n)', poison: 'tooFar(a, n)'}
+  G_SSHLSAT(d, a, n): {d: 'sshlOverflows(a, n) ? limitLike(a) : bitshl(a, n)', poison: 'tooFar(a, n)'}
+
+  G_UMIN(d, a, b): umin(a, b)
+  G_UMAX(d, a, b): umax(a, b)
+  G_SMIN(d, a, b): min(signed(a), signed(b))
+  G_SMAX(d, a, b): max(signed(a), signed(b))
+  G_ABS(d, a): abs(signed(a))
+  G_ABDU(d, a, b): umax(a, b) - umin(a, b)
+  G_ABDS(d, a, b): max(signed(a), signed(b)) - min(signed(a), signed(b))
+  G_ICMP(d, p, a, b):
+    # What fills a wider result depends on the target.
+    d: 'width(d) == 1 ? compare(p, a, b) : bitor(compare(p, a, b), bitshl(undefined, 1))'
+    poison: flag("samesign") && bit(bitxor(a, b), width(a) - 1)
+  G_UCMP(d, a, b): ult(b, a) - ult(a, b)
+  G_SCMP(d, a, b): (signed(a) > signed(b)) - (signed(a) < signed(b))
+
+  G_AND|G_PTRMASK(d, a, b): bitand(a, b)
+  G_OR(d, a, b): {d: 'bitor(a, b)', poison: 'flag("disjoint") && bitand(a, b) != 0'}
+  G_XOR(d, a, b): bitxor(a, b)
+  G_SHL(d, a, n):
+    d: bitshl(a, n)
+    poison: tooFar(a, n) || flag("nuw") && ushlOverflows(a, n) || flag("nsw") && sshlOverflows(a, n)
+  G_LSHR(d, a, n):
+    d: bitushr(a, n)
+    poison: tooFar(a, n) || flag("exact") && zext(a, n) != 0
+  G_ASHR(d, a, n):
+    d: bitshr(signed(a), n)
+    poison: tooFar(a, n) || flag("exact") && zext(a, n) != 0
+  G_FSHL(d, a, b, n): funnel(a, b, urem(n, width(d)))
+  G_FSHR(d, a, b, n): funnel(a, b, width(d) - urem(n, width(d)))
+  G_ROTL(d, a, n): funnel(a, a, urem(n, width(d)))
+  G_ROTR(d, a, n): funnel(a, a, width(d) - urem(n, width(d)))
+  G_UBFX(d, a, low, n): {d: 'field(a, low, n)', poison: 'tooFar(a, low) || ult(width(a) - low, n)'}
+  G_SBFX(d, a, low, n): {d: 'sext(bitushr(a, low), n)', poison: 'tooFar(a, low) || ult(width(a) - low, n) || n == 0'}
+  G_CTPOP(d, a): popcount(a)
+  G_CTLZ|G_CTLZ_ZERO_UNDEF(d, a): {d: clz(a) - (64 - width(a)), poison: is("*_UNDEF") && a == 0}
+  G_CTTZ|G_CTTZ_ZERO_UNDEF(d, a): {d: 'min(ctz(a), width(a))', poison: is("*_UNDEF") && a == 0}
+  G_BSWAP(d, a): bitushr(byteswap(a), 64 - width(a))
+  G_BITREVERSE(d, a): bitushr(bitreverse(a), 64 - width(a))
+
+  G_ZEXT(d, a): {d: a, poison: flag("nneg") && signed(a) < 0}
+  G_SEXT(d, a): signed(a)
+  G_ANYEXT(d, a): bitor(a, bitshl(undefined, width(a)))
+  G_TRUNC(d, a):
+    d: a
+    poison: flag("nuw") && zext(a, width(d)) != a || flag("nsw") && sext(a, width(d)) != signed(a)
+  G_SEXT_INREG(d, a, n): sext(a, n)
+  G_ASSERT_ZEXT(d, a, n): {d: a, poison: 'zext(a, n) != a'}
+  G_ASSERT_SEXT(d, a, n): {d: a, poison: 'sext(a, n) != signed(a)'}
+
+  G_PTRTOINT|G_INTTOPTR(d, a): a
+  G_PTR_ADD(d, p, n):
+    d: p + signed(n)
+    poison: >-
+      flag("nuw") && carries(p, n, 0, width(d)) ||
+      (flag("nusw") || flag("inbounds")) && carries(p, zext(signed(n), width(d)), 0, width(d)) != (signed(n) < 0)
+  G_LOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes}}
+  G_ZEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: zero}}
+  G_SEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: sign}}
+  G_STORE(v, p): {store: {data: v, address: p, bytes: memoryBytes}}
+
+  G_FNEG(d, a): bitxor(a, least(width(d)))
+  G_FABS(d, a): zext(a, width(d) - 1)
+  G_FADD(d, a, b): rounded(real(a) + real(b), width(d))
+  G_FSUB(d, a, b): rounded(real(a) - real(b), width(d))
+  G_FDIV(d, a, b): rounded(real(a) / real(b), width(d))
+  G_FMUL(d, a, b): product(real(a), real(b), width(d))
+  G_FMA(d, a, b, c): rounded(fma(real(a), real(b), real(c)), width(d))
