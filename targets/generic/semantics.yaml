@@ -32,6 +32,12 @@ functions:
     p == "intpred(ugt)" ? ult(b, a) : p == "intpred(uge)" ? ule(b, a) :
     p == "intpred(slt)" ? signed(a) < signed(b) : p == "intpred(sle)" ? signed(a) <= signed(b) :
     p == "intpred(sgt)" ? signed(a) > signed(b) : p == "intpred(sge)" ? signed(a) >= signed(b) : unknown
+  floatCompare(p, a, b): >-
+    p == "floatpred(oeq)" ? a == b : p == "floatpred(une)" ? a != b : p == "floatpred(one)" ? a < b || a > b :
+    p == "floatpred(olt)" ? a < b : p == "floatpred(uge)" ? !(a < b) : p == "floatpred(ueq)" ? !(a < b || a > b) :
+    p == "floatpred(ole)" ? a <= b : p == "floatpred(ugt)" ? !(a <= b) : p == "floatpred(ord)" ? a == a && b == b :
+    p == "floatpred(ogt)" ? a > b : p == "floatpred(ule)" ? !(a > b) : p == "floatpred(uno)" ? a != a || b != b :
+    p == "floatpred(oge)" ? a >= b : p == "floatpred(ult)" ? !(a >= b) : unknown
   # A float result of n bits, with the freedom that the instruction's flags give.
   rounded(x, n): >-
     let r = encode(x, n);
@@ -44,6 +50,12 @@ functions:
     let r = rounded(a * b, n);
     flag("contract") && fma(a, b, -decode(r, n)) != 0.0 ? loosen(r, -1) : r
 
+examples:
+  operands:
+    predicate: [intpred(eq), intpred(ne), intpred(ult), intpred(ule), intpred(ugt), intpred(uge),
+                intpred(slt), intpred(sle), intpred(sgt), intpred(sge)]
+    floatPredicate: [floatpred(oeq), floatpred(une), floatpred(olt), floatpred(uge), floatpred(ole), floatpred(ugt)]
+
 special:
   COPY|G_CONSTANT_FOLD_BARRIER|ARITH_FENCE: copy
   IMPLICIT_DEF|G_IMPLICIT_DEF|INIT_UNDEF: undefined
@@ -54,7 +66,8 @@ special:
   INLINEASM*|FAKE_USE: effect
 
 perWave:
-  G_CONSTANT|G_FCONSTANT|G_FRAME_INDEX|G_GLOBAL_VALUE(d, k): k
+  G_CONSTANT(d, k): {d: k, valid: width(k) == width(d)}
+  G_FCONSTANT|G_FRAME_INDEX|G_GLOBAL_VALUE(d, k): k
   G_FREEZE(d, a): freeze(a)
   G_SELECT(d, c, a, b): 'bit(c, 0) ? a : b'
   G_BR: {jump: true}
@@ -104,12 +117,12 @@ perWave:
   G_ABS(d, a): abs(signed(a))
   G_ABDU(d, a, b): umax(a, b) - umin(a, b)
   G_ABDS(d, a, b): max(signed(a), signed(b)) - min(signed(a), signed(b))
-  G_ICMP(d, p, a, b):
+  G_ICMP(d, predicate, a, b):
     # What fills a wider result depends on the target.
-    d: 'width(d) == 1 ? compare(p, a, b) : bitor(compare(p, a, b), bitshl(undefined, 1))'
+    d: 'width(d) == 1 ? compare(predicate, a, b) : bitor(compare(predicate, a, b), bitshl(undefined, 1))'
     poison: flag("samesign") && bit(bitxor(a, b), width(a) - 1)
-  G_UCMP(d, a, b): ult(b, a) - ult(a, b)
-  G_SCMP(d, a, b): (signed(a) > signed(b)) - (signed(a) < signed(b))
+  G_UCMP(d, a, b): {d: 'ult(b, a) - ult(a, b)', valid: width(d) > 1}
+  G_SCMP(d, a, b): {d: (signed(a) > signed(b)) - (signed(a) < signed(b)), valid: width(d) > 1}
 
   G_AND|G_PTRMASK(d, a, b): bitand(a, b)
   G_OR(d, a, b): {d: 'bitor(a, b)', poison: 'flag("disjoint") && bitand(a, b) != 0'}
@@ -132,18 +145,19 @@ perWave:
   G_CTPOP(d, a): popcount(a)
   G_CTLZ|G_CTLZ_ZERO_UNDEF(d, a): {d: clz(a) - (64 - width(a)), poison: is("*_UNDEF") && a == 0}
   G_CTTZ|G_CTTZ_ZERO_UNDEF(d, a): {d: 'min(ctz(a), width(a))', poison: is("*_UNDEF") && a == 0}
-  G_BSWAP(d, a): bitushr(byteswap(a), 64 - width(a))
+  G_BSWAP(d, a): {d: 'bitushr(byteswap(a), 64 - width(a))', valid: width(a) % 16 == 0}
   G_BITREVERSE(d, a): bitushr(bitreverse(a), 64 - width(a))
 
-  G_ZEXT(d, a): {d: a, poison: flag("nneg") && signed(a) < 0}
-  G_SEXT(d, a): signed(a)
-  G_ANYEXT(d, a): bitor(a, bitshl(undefined, width(a)))
+  G_ZEXT(d, a): {d: a, poison: flag("nneg") && signed(a) < 0, valid: width(d) > width(a)}
+  G_SEXT(d, a): {d: signed(a), valid: width(d) > width(a)}
+  G_ANYEXT(d, a): {d: 'bitor(a, bitshl(undefined, width(a)))', valid: width(d) > width(a)}
   G_TRUNC(d, a):
     d: a
     poison: flag("nuw") && zext(a, width(d)) != a || flag("nsw") && sext(a, width(d)) != signed(a)
-  G_SEXT_INREG(d, a, n): sext(a, n)
-  G_ASSERT_ZEXT(d, a, n): {d: a, poison: 'zext(a, n) != a'}
-  G_ASSERT_SEXT(d, a, n): {d: a, poison: 'sext(a, n) != signed(a)'}
+    valid: width(d) < width(a)
+  G_SEXT_INREG(d, a, n): {d: 'sext(a, n)', valid: n > 0 && n < width(a)}
+  G_ASSERT_ZEXT(d, a, n): {d: a, poison: 'zext(a, n) != a', valid: n > 0 && n < width(a)}
+  G_ASSERT_SEXT(d, a, n): {d: a, poison: 'sext(a, n) != signed(a)', valid: n > 0 && n < width(a)}
 
   G_PTRTOINT|G_INTTOPTR(d, a): a
   G_PTR_ADD(d, p, n):
@@ -156,6 +170,7 @@ perWave:
   G_SEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: sign}}
   G_STORE(v, p): {store: {data: v, address: p, bytes: memoryBytes}}
 
+  G_FCMP(d, floatPredicate, a, b): 'width(d) == 1 ? floatCompare(floatPredicate, real(a), real(b)) : unknown'
   G_FNEG(d, a): bitxor(a, least(width(d)))
   G_FABS(d, a): zext(a, width(d) - 1)
   G_FADD(d, a, b): rounded(real(a) + real(b), width(d))

@@ -86,9 +86,12 @@ func (m *machine) copy(to, from *place) {
 	}
 }
 
+// wordSize is the width of a number that can be copied to or from a boolean.
+const wordSize = 32
+
 // truths gives the lane mask that a register stands for as a boolean.
 func (m *machine) truths(p *place) (mask value) {
-	if m.isMask(p) && (p.isVirtual || p.bits > 32) {
+	if m.isMask(p) && (p.isVirtual || p.bits > wordSize) {
 		return m.get(p, 0, 0)
 	}
 	for lane := range each(m.active) {

@@ -222,10 +222,11 @@ func (m *machine) put(p *place, at, lane int, v value) {
 	}
 }
 
-// read is get for an instruction's source: a boolean means nothing in the lanes that are off.
+// read is get for an instruction's source: a boolean promises nothing in the lanes
+// that are off. Code that is partly lowered may rely on their keeping their bits.
 func (m *machine) read(p *place, at, lane int) value {
 	v := m.get(p, at, lane)
-	if p.kind == boolean {
+	if p.kind == boolean && m.isOriginal {
 		v = v.Merge(m.env.Undefined(), ^m.active&formula.Mask(p.bits))
 	}
 	return v

@@ -23,6 +23,7 @@ type binder struct {
 
 	read    map[int]bool // the slots that the terms so far depend on
 	unknown bool         // a formula turned the instruction down
+	asked   mir.InstrFlags
 	err     error
 }
 
@@ -45,6 +46,8 @@ func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 	if b.entry != nil {
 		if m := b.described(); !b.unknown {
 			return m, b.err
+		} else if m.Malformed {
+			return &Meaning{Effect: true, Malformed: true}, b.err
 		}
 	}
 	if m := b.opaque(); m != nil && !b.unknown {
@@ -62,7 +65,9 @@ func (b *binder) described() *Meaning {
 	b.read, b.unknown = map[int]bool{}, false
 	m := &Meaning{PerLane: b.entry.perLane}
 	for _, f := range b.entry.fields {
-		if at := slices.Index(conditions, f.name); at >= 0 {
+		if f.name == "valid" {
+			m.Malformed = !b.compile(f.formula, len(b.layers), nil).IsTrue()
+		} else if at := slices.Index(conditions, f.name); at >= 0 {
 			if t := b.compile(f.formula, len(b.layers), nil); !t.Constant || t.IsTrue() || f.name == "jump" {
 				*[]**formula.Term{&m.Poison, &m.Trap, &m.Jump}[at] = &t
 			}
@@ -90,7 +95,7 @@ func (b *binder) described() *Meaning {
 			b.unknown = true
 		}
 	}
-	m.Reads = b.reads()
+	m.Reads, m.Flags = b.reads(), b.asked
 	return m
 }
 
@@ -245,8 +250,11 @@ func (b *binder) compile(f *located, depth int, result *formula.Term) formula.Te
 			return b.name(name, depth), nil
 		},
 		Questions: map[string]func(string) bool{
-			"has":  b.cpu.Has,
-			"flag": func(name string) bool { return b.Flags&mir.InstrFlag(name) != 0 },
+			"has": b.cpu.Has,
+			"flag": func(name string) bool {
+				b.asked |= mir.InstrFlag(name)
+				return b.Flags&mir.InstrFlag(name) != 0
+			},
 			"is": func(what string) bool {
 				if property, ok := b.set.Target.Property(what); ok {
 					return b.opcode.Is(property)

@@ -83,6 +83,7 @@ func (l *loader) file(file File, isUsers bool) {
 	l.record(document.Content[0], keys{
 		"target":    func(*yaml.Node) {},
 		"wave":      l.wave,
+		"examples":  l.examples,
 		"unitBits":  func(n *yaml.Node) { s.UnitBits = l.number(n, 1, 64) },
 		"registers": func(n *yaml.Node) { s.Registers = append(s.Registers, l.registers(n)...) },
 		"suffixes":  func(n *yaml.Node) { s.suffixes = append(s.suffixes, l.words(n)...) },
@@ -127,6 +128,34 @@ func (l *loader) wave(n *yaml.Node) {
 	}
 }
 
+func (l *loader) examples(n *yaml.Node) {
+	e := &l.set.Examples
+	l.record(n, keys{
+		"cpus":      func(n *yaml.Node) { e.CPUs = append(e.CPUs, l.words(n)...) },
+		"functions": func(n *yaml.Node) { e.Functions = append(e.Functions, l.words(n)...) },
+		"classes": func(n *yaml.Node) {
+			for _, name := range l.list(n) {
+				if class := l.set.Target.Class(mir.Intern(l.word(name))); class != nil {
+					e.Classes = append(e.Classes, class)
+				} else {
+					l.fail(name, "%s", spell.Unknown("class", name.Value, slices.Values(l.set.Target.ClassNames())))
+				}
+			}
+		},
+		"operands": func(n *yaml.Node) {
+			l.pairs(n, func(name, values *yaml.Node) {
+				for _, value := range l.list(values) {
+					o, err := mir.ParseOperand(l.word(value))
+					if err != nil {
+						l.fail(value, "this is no MIR operand")
+					}
+					e.Operands[name.Value] = append(e.Operands[name.Value], o)
+				}
+			})
+		},
+	})
+}
+
 // head splits "name(a, b)".
 func head(text string) (name string, parameters []string) {
 	name, list, _ := strings.Cut(text, "(")
@@ -155,6 +184,9 @@ func (l *loader) layer(_, n *yaml.Node) {
 func (l *loader) entryHead(key *yaml.Node, mustExist bool) *entry {
 	globs, operands := head(key.Value)
 	e := &entry{opcodes: pattern(globs), operands: operands}
+	for glob := range strings.SplitSeq(globs, "|") {
+		e.prefixes = append(e.prefixes, strings.TrimSpace(glob[:strings.IndexAny(glob+"*", "*?{")]))
+	}
 	if mustExist {
 		for name := range l.set.Target.OpcodeNames("") {
 			if e.opcodes.MatchString(name) || e.opcodes.MatchString(l.set.Family(mir.Intern(name))) {

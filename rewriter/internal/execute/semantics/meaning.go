@@ -35,6 +35,11 @@ type Meaning struct {
 	// that all lanes share is then a lane mask.
 	PerLane bool
 
+	// Malformed says that no valid MIR holds the instruction, as with an extension to a narrower type.
+	Malformed bool
+	// Flags are those that its formulas ask about.
+	Flags mir.InstrFlags
+
 	Reads   []int
 	Results []Result
 	// OnEntry are results that take effect at the start of the block.

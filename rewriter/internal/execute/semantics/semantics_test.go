@@ -45,7 +45,7 @@ func TestShippedEntriesAreLive(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if e := set.lookUp(op.Name).entry; !m.Opaque && m.Effect == e.effect || name == "G_ICMP" {
+		if e := set.lookUp(op.Name).entry; !m.Opaque && m.Effect == e.effect || strings.HasSuffix(name, "CMP") {
 			live[e] = true
 		}
 	}

@@ -33,6 +33,7 @@ type Set struct {
 	// Pointers has the width of each address space that is not 64 bits wide.
 	Pointers map[int]int
 	Wave     Wave
+	Examples Examples
 
 	suffixes  []string
 	aliases   map[string][]string
@@ -46,6 +47,16 @@ type Set struct {
 		sync.RWMutex
 		meanings map[shape]*Meaning
 	}
+}
+
+// Examples are what instances of rules are made from.
+type Examples struct {
+	CPUs    []string
+	Classes []*targets.Class
+	// Operands has the values worth trying for an operand, by its name.
+	Operands map[string][]mir.Operand
+	// Functions are bodies for the first CPU, with the control flow that patterns cannot give.
+	Functions []string
 }
 
 // Wave says how a target runs many lanes at once. The zero Wave has one lane.
@@ -85,7 +96,7 @@ func (s *Set) Lanes(cpu *targets.Subtarget) (int, error) {
 // entries and functions take precedence. Errors are *mir.Error.
 func Load(target *targets.Target, own ...File) (*Set, error) {
 	l := loader{set: &Set{
-		Target: target, Pointers: map[int]int{},
+		Target: target, Pointers: map[int]int{}, Examples: Examples{Operands: map[string][]mir.Operand{}},
 		aliases: map[string][]string{}, functions: map[string]formula.Function{},
 	}}
 	for name, text := range target.Semantics() {
@@ -101,6 +112,7 @@ func Load(target *targets.Target, own ...File) (*Set, error) {
 // entry describes some opcodes.
 type entry struct {
 	opcodes  *regexp.Regexp
+	prefixes []string // one of which starts each opcode; a quick test
 	operands []string // names by position
 	move     Move
 	effect   bool
@@ -117,7 +129,7 @@ type field struct {
 	formula *located
 }
 
-var conditions = []string{"poison", "trap", "jump"}
+var conditions = []string{"poison", "trap", "jump", "valid"}
 
 type accessEntry struct {
 	operand        string
@@ -146,6 +158,9 @@ func (s *Set) lookUp(op mir.Sym) *match {
 	}
 	m := &match{family: s.Family(op), captures: map[string]string{}}
 	for _, e := range s.entries {
+		if !slices.ContainsFunc(e.prefixes, func(prefix string) bool { return strings.HasPrefix(op.String(), prefix) }) {
+			continue
+		}
 		found := e.opcodes.FindStringSubmatch(op.String())
 		if found == nil {
 			found = e.opcodes.FindStringSubmatch(m.family)
@@ -177,6 +192,16 @@ func (s *Set) Family(op mir.Sym) string {
 
 // Describes reports whether an entry names the opcode.
 func (s *Set) Describes(op mir.Sym) bool { return s.lookUp(op).entry != nil }
+
+// OperandName returns what formulas call an opcode's operand, or "".
+func (s *Set) OperandName(op *targets.Opcode, k int) string {
+	if e := s.lookUp(op.Name).entry; e != nil && k < len(e.operands) {
+		return e.operands[k]
+	} else if k < len(op.Operands) {
+		return op.Operands[k].Name.String()
+	}
+	return ""
+}
 
 var capture = regexp.MustCompile(`\\\{(\w+)\\\}`)
 
