@@ -65,6 +65,9 @@ func registers() []*dsl.Function {
 		test(dsl.Operand, "isReg", "Whether it is a register.", func(o value) bool { return o.Kind == dsl.Reg }),
 		test(dsl.Operand, "isInt", "Whether it is an integer.", func(o value) bool { return o.Kind == dsl.Int }),
 		test(dsl.Operand, "isFloat", "Whether it is a typed float, such as `float 1.0`.", func(o value) bool { return o.Source() != nil && o.Source().Kind == mir.Float }),
+		test(dsl.Operand, "isGlobal", "Whether it is the address of a global, such as `@table + 4`.", isGlobal),
+		function("addOffset", []dsl.Param{param("address", dsl.Operand), param("bytes", dsl.Int)}, dsl.Operand, watched,
+			"The address of a global, that many bytes further on. Nil for any other operand.", addOffset),
 		member(dsl.Operand, "text", dsl.String, watched, "The operand as MIR spells it, without flags.",
 			func(f *frame, o value) value { return dsl.StringValue(f.Format(o)) }),
 		member(dsl.Operand, "sub", dsl.String, watched, "The sub-register index of a register, or the one that `%subreg.NAME` names.", func(_ *frame, o value) value {
