@@ -1,7 +1,10 @@
 package builtin
 
 import (
+	"iter"
+
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -16,6 +19,8 @@ func classes() []*dsl.Function {
 		member(dsl.Class, "name", dsl.String, pure, "The class as MIR spells it.", func(_ *frame, c value) value { return dsl.StringValue(c.Class().Name.String()) }),
 		member(dsl.Class, "bits", dsl.Int, pure, "The width of its registers.", func(_ *frame, c value) value { return positive(c.Class().Bits) }),
 		member(dsl.Class, "file", dsl.String, pure, "The register file of its registers; nil if it mixes them.", func(_ *frame, c value) value { return dsl.StringAt(&c.Class().File) }),
+		function("allowsClass", []dsl.Param{param("r", dsl.Reg), param("c", dsl.Class)}, dsl.Bool, watched,
+			"Whether every operand that names the whole of a virtual register would take it with that class: `allowsClass(d, sreg_64)`.", allowsClass),
 		ofType("bits", dsl.Int, "The width of a scalar or of a vector's element; nil for a pointer.", func(t mir.LLT) value { return positive(t.Bits) }),
 		ofType("lanes", dsl.Int, "The number of elements; 0 if it is no vector.", func(t mir.LLT) value { return integer(t.Lanes) }),
 		ofType("isVector", dsl.Bool, "Whether it is a vector.", func(t mir.LLT) value { return dsl.BoolValue(t.Lanes > 0) }),
@@ -47,4 +52,34 @@ func classes() []*dsl.Function {
 				return dsl.TypeValue(t.Sym())
 			}),
 	}
+}
+
+func allowsClass(f *frame, a []value) value {
+	r := a[0].Reg()
+	if !r.IsVirtual() {
+		return value{}
+	}
+	f.Host.Watch(r)
+	for _, operands := range []iter.Seq[*mir.Operand]{f.Fn.Defs(r), f.Fn.Uses(r)} {
+		for o := range operands {
+			if needed := operandClass(f, o); needed != nil && !needed.HasSubclass(a[1].Class()) {
+				return dsl.BoolValue(false)
+			}
+		}
+	}
+	return dsl.BoolValue(true)
+}
+
+// operandClass returns the class that o's opcode demands of its whole register, or nil.
+func operandClass(f *frame, o *mir.Operand) *targets.Class {
+	i, op := o.Parent, f.Target.Opcode(o.Parent.Op)
+	if op == nil || o.Sub != 0 {
+		return nil
+	}
+	for k := range min(len(op.Operands), int(i.NumExplicit)) {
+		if &i.Ops[k] == o {
+			return f.Subtarget.OperandClass(op, k)
+		}
+	}
+	return nil
 }

@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/rewriter/analysis"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -56,11 +58,21 @@ func flow() []*dsl.Function {
 			func(f *frame, a []value) value {
 				return listOf(dsl.Block, analyses(f).Reachable(blocksOf(a[0]), blocksOf(a[1])))
 			}),
+		function("predecessors", some, blockList, watched, "The blocks with an edge to one of these, each once: `predecessors(reachable(b, []))`.", predecessors),
 		function("onEntry", read, dsl.Reg, global, "The register that holds a variable at the start of a block: `v.onEntry(b)`.",
 			func(_ *frame, a []value) value { return dsl.RegValue(variable(a[0]).OnEntry(a[1].Block()), 0) }),
 		function("atExit", read, dsl.Reg, global, "The register that holds a variable at the end of a block: `v.atExit(b)`.",
 			func(_ *frame, a []value) value { return dsl.RegValue(variable(a[0]).AtExit(a[1].Block()), 0) }),
 	}, motion()...)
+}
+
+func predecessors(_ *frame, a []value) value {
+	var preds []*mir.Block
+	for _, b := range blocksOf(a[0]) {
+		preds = append(preds, b.Preds...)
+	}
+	slices.SortFunc(preds, func(x, y *mir.Block) int { return x.Index - y.Index })
+	return listOf(dsl.Block, slices.Compact(preds))
 }
 
 func blocksOf(lists ...value) (blocks []*mir.Block) {

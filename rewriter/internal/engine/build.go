@@ -91,6 +91,9 @@ func (b *builder) begin(op *targets.Opcode) {
 	from := b.origin()
 	size := len(op.Operands) + len(op.ImplicitDefs) + len(op.ImplicitUses)
 	b.opcode, b.instr = op, &mir.Instr{Op: op.Name, Ops: make([]mir.Operand, 0, size), Line: from.Line, DebugLoc: from.DebugLoc}
+	if b.is(from, targets.IsPHI) && !op.Is(targets.IsPHI) {
+		b.instr.DebugLoc = "" // a PHI's location is that of no code that runs
+	}
 }
 
 func (b *builder) line(line *dsl.BuildLine) (why *failure) {

@@ -143,6 +143,9 @@ func (b *builder) checkBundle() *failure {
 // meet checks the obligations of a case that ends.
 func (m *Machine) meet(obligations []obligation) *failure {
 	for _, o := range obligations {
+		if why := m.checkInputs(&o); why != nil {
+			return why
+		}
 		switch {
 		case o.instr.Removed:
 		case o.kind == clobbers && m.liveAt(o.def.Reg, o.place):

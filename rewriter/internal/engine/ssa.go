@@ -35,6 +35,21 @@ func (m *Machine) checkReaches(use *mir.Operand) *failure {
 	return &failure{dsl.Liveness, "%s would read %s before %s defines it", []any{m.describe(i), m.name(use.Reg), m.describe(def.Parent)}}
 }
 
+// checkInputs holds what a case has built to stand below the definitions that it reads.
+func (m *Machine) checkInputs(o *obligation) *failure {
+	if o.kind != encodable || o.instr.Removed || o.waived&dsl.Liveness != 0 || !m.Fn.IsSSA() {
+		return nil
+	}
+	for k := range o.instr.Ops {
+		if use := &o.instr.Ops[k]; use.IsUse() && use.Reg.IsVirtual() {
+			if why := m.checkReaches(use); why != nil {
+				return why
+			}
+		}
+	}
+	return nil
+}
+
 // checkEdits keeps the function in SSA form, and debug instructions off dead registers.
 func (m *Machine) checkEdits() *failure {
 	checks := m.Fn.IsSSA() && m.waived&dsl.Liveness == 0
