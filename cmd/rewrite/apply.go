@@ -32,6 +32,7 @@ func init() {
 // apply is the main job.
 type apply struct {
 	load    func() (*rewriter.Rules, error)
+	cover   func(*output.Set, *rewriter.Rules, *rewriter.Report) error
 	options rewriter.Options
 
 	output                       string
@@ -45,6 +46,7 @@ type apply struct {
 func newApply(flags *flag.FlagSet) *apply {
 	a := &apply{load: rulesFlag(flags)}
 	a.options.AddFlags(flags)
+	a.cover = coverageFlag(flags, &a.options)
 	flags.StringVar(&a.output, "o", "-", "write the result to `FILE`")
 	flags.BoolVar(&a.inPlace, "w", false, "write the result over each input")
 	flags.BoolVar(&a.check, "check", false, "print each rewrite that would happen, write no MIR, and exit with 1 if there is one")
@@ -87,6 +89,9 @@ func (a *apply) run(files []string) (err error) {
 		if err := a.file(&outputs, file); err != nil {
 			return err
 		}
+	}
+	if err := a.cover(&outputs, a.rules, &a.report); err != nil {
+		return err
 	}
 	if err := outputs.Commit(); err != nil {
 		return err

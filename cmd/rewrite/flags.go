@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl/spell"
@@ -58,4 +59,16 @@ func loadArguments(paths []string) (*rewriter.Rules, error) {
 		return nil, errors.New("name a rule file, a directory of them, or builtin")
 	}
 	return rewriter.Load(paths...)
+}
+
+// percentFlag declares a flag from 0 to 100, which may end in a percent sign.
+func percentFlag(flags *flag.FlagSet, name, usage string) *float64 {
+	percent := new(float64)
+	flags.Func(name, usage, func(text string) (err error) {
+		if *percent, err = strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64); err != nil || !(*percent >= 0 && *percent <= 100) {
+			return errors.New("write a number from 0 to 100")
+		}
+		return nil
+	})
+	return percent
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
 	"github.com/rewrite/rewrite/rewriter"
 )
 
@@ -21,6 +22,8 @@ func init() {
 
 func setupTest(flags *flag.FlagSet) func([]string) error {
 	pattern := flags.String("run", "", "run only the tests whose name or file matches this regular `expression`")
+	var options rewriter.Options
+	cover := coverageFlag(flags, &options)
 	return func(paths []string) error {
 		selects, err := regexp.Compile(*pattern)
 		if err != nil {
@@ -35,17 +38,27 @@ func setupTest(flags *flag.FlagSet) func([]string) error {
 			return err
 		}
 		passed, failed := 0, 0
+		var report rewriter.Report
 		for _, t := range tests {
 			if !selects.MatchString(t.Name) && !selects.MatchString(t.Pos.File.Path) {
 				continue
 			}
-			result := rules.RunTest(t, rewriter.Options{})
+			result := rules.RunTest(t, options)
+			report.Add(result.Report)
 			if len(result.Failures) == 0 {
 				passed++
 				continue
 			}
 			failed++
 			fmt.Printf("%v: FAIL %q\n  %s\n", t.Pos, t.Name, strings.ReplaceAll(strings.Join(result.Failures, "\n"), "\n", "\n  "))
+		}
+		var outputs output.Set
+		defer outputs.Discard()
+		if err := cover(&outputs, rules, &report); err != nil {
+			return err
+		}
+		if err := outputs.Commit(); err != nil {
+			return err
 		}
 		if fmt.Printf("%d passed, %d failed\n", passed, failed); failed > 0 {
 			return errFindings
