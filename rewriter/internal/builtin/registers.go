@@ -48,6 +48,9 @@ func registers() []*dsl.Function {
 		}),
 		member(dsl.Reg, "whole", dsl.Reg, watched, "The register without its sub-register index.",
 			func(_ *frame, r value) value { return dsl.RegValue(r.Reg(), 0).ReadFrom(r.Source()) }),
+		member(dsl.Reg, "asUndef", dsl.Reg, watched, "The same register, which a new instruction will read as `undef`.", func(_ *frame, r value) value {
+			return r.ReadFrom(&mir.Operand{Kind: mir.Register, Reg: r.Reg(), Sub: r.Sub(), Flags: mir.Undef})
+		}),
 		member(dsl.Reg, "sub", dsl.String, watched, `Its sub-register index, or "".`, func(_ *frame, r value) value { return dsl.StringValue(r.Sub().String()) }),
 		function("subreg", append(reg, naming("sub-register")), dsl.Reg, watched, "A part of the register, or nil.",
 			func(f *frame, a []value) value { return f.SubRegister(a[0], mir.Intern(a[1].Text())) }),

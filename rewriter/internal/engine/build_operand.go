@@ -115,7 +115,10 @@ func (b *builder) register(v dsl.Value, info *targets.OperandInfo, isDef bool) m
 		}
 	}
 	source := v.Source()
-	if source == nil || source.Parent == nil {
+	if source == nil {
+		return o
+	} else if source.Parent == nil {
+		o.Flags |= source.Flags & mir.Undef
 		return o
 	}
 	kept := mir.Renamable
