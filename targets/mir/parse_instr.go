@@ -1,6 +1,9 @@
 package mir
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // instruction reads one into i, and its operands into p.ops, which is empty
 // and zeroed:
@@ -48,6 +51,7 @@ func (p *parser) instruction(i *Instr) {
 			p.expected("',' before the next machine operand")
 		}
 	}
+	p.demoteImplicitResults(i)
 	i.NumExplicit = i.NumDefs
 	for int(i.NumExplicit) < len(p.ops) && p.ops[i.NumExplicit].Flags&Implicit == 0 {
 		i.NumExplicit++
@@ -55,6 +59,23 @@ func (p *parser) instruction(i *Instr) {
 	if p.c == ':' {
 		p.moveTo(p.at + 2)
 		i.Mem = p.memOperands(nil)
+	}
+}
+
+// demoteImplicitResults moves an implicit register left of "=" behind the
+// explicit operands, where llc puts it.
+func (p *parser) demoteImplicitResults(i *Instr) {
+	for k := int(i.NumDefs) - 1; k >= 0; k-- {
+		if p.ops[k].Flags&Implicit == 0 {
+			continue
+		}
+		for at := k; at+1 < len(p.ops) && p.ops[at+1].Flags&Implicit == 0; at++ {
+			slices.Reverse(p.ops[at : at+2])
+			if p.f == nil {
+				slices.Reverse(p.spans[at : at+2])
+			}
+		}
+		i.NumDefs--
 	}
 }
 

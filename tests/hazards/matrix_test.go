@@ -91,7 +91,7 @@ func TestForwarding(t *testing.T) {
 func TestShift64(t *testing.T) {
 	compare(t, group{cpu: "gfx90a", unbundled: true, templates: slices.Concat(besideMatrix, mfma("v", "<v>, <v>", singles[0]), []string{
 		"<v2> = <V_LSHLREV_B64|V_LSHRREV_B64|V_ASHRREV_I64>_e64 <$vgpr7|$vgpr7|<v>>, <<=>|<v2>|<s2>>, implicit $exec",
-		"<v2> = V_LSHLREV_B64_e64 $vgpr7, <=>, implicit $exec",
-		"<v2> = V_LSHLREV_B64_e64 $vgpr15, <v2>, implicit $exec",
+		"renamable <v2> = V_LSHLREV_B64_e64 renamable $vgpr7, renamable <=>, implicit $exec",
+		"renamable <v2> = V_LSHLREV_B64_e64 renamable $vgpr15, <v2>, implicit $exec",
 	})})
 }
