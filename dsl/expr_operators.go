@@ -197,12 +197,7 @@ func (c *exprChecker) membership(n *ast.BinaryNode) typed {
 	wanted, list := c.coerce(x, elem, c.out.Pos, "this").eval, convert(y, ListOf(elem)).eval
 	return node(Bool, func(f *Frame) Value {
 		v := wanted(f)
-		for other := range list(f).All() {
-			if v.Equal(other) {
-				return BoolValue(true)
-			}
-		}
-		return BoolValue(false)
+		return BoolValue(list(f).contains(v))
 	})
 }
 
@@ -306,7 +301,7 @@ func elementAt(list Value, k int64) Value {
 	if k < 0 {
 		k += length(list)
 	}
-	if elems, ok := list.ref.([]Value); ok && k >= 0 && k < int64(len(elems)) {
+	if elems, ok := list.stored(); ok && k >= 0 && k < int64(len(elems)) {
 		return elems[k]
 	}
 	for elem := range list.All() {
@@ -318,7 +313,7 @@ func elementAt(list Value, k int64) Value {
 }
 
 func length(list Value) (n int64) {
-	if elems, ok := list.ref.([]Value); ok {
+	if elems, ok := list.stored(); ok {
 		return int64(len(elems))
 	}
 	for range list.All() {

@@ -104,7 +104,12 @@ func PlaceValue(b *mir.Block, next *mir.Instr) Value {
 }
 
 // ListValue returns a list that owns elems.
-func ListValue(elems []Value) Value { return Value{Kind: List, ref: elems} }
+func ListValue(elems []Value) Value {
+	if len(elems) >= longListLen {
+		return Value{Kind: List, ref: &longList{elems: elems}}
+	}
+	return Value{Kind: List, ref: elems}
+}
 
 // RegisterFilter selects among the register operands of an instruction.
 type RegisterFilter int64
@@ -198,7 +203,7 @@ func (v Value) Next(cursor int) (Value, int) {
 				return RegValue(o.Reg, o.Sub).ReadFrom(o), cursor + 1
 			}
 		}
-	} else if elems := v.ref.([]Value); cursor < len(elems) {
+	} else if elems := v.Elems(); cursor < len(elems) {
 		return elems[cursor], cursor + 1
 	}
 	return Value{}, 0
@@ -215,7 +220,7 @@ func (v Value) All() iter.Seq[Value] {
 
 // Elems returns the elements that Next gives. The caller must not change them.
 func (v Value) Elems() []Value {
-	if elems, ok := v.ref.([]Value); ok {
+	if elems, ok := v.stored(); ok {
 		return elems
 	}
 	return slices.Collect(v.All())
