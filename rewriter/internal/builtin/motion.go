@@ -14,7 +14,7 @@ func motion() []*dsl.Function {
 	reg, place, inst := param("r", dsl.Reg), param("at", dsl.Place), param("i", dsl.Inst)
 	pair := []dsl.Param{param("a", dsl.Inst), param("b", dsl.Inst)}
 	return []*dsl.Function{
-		function("live", []dsl.Param{reg, place}, dsl.Bool, global, "Whether something after the place may read what r holds there: `live($scc, b.end)`.",
+		function("live", []dsl.Param{reg, place}, dsl.Bool, global, "Whether something after the place may read what r holds there: `live(r, b.end)`.",
 			func(f *frame, a []value) value {
 				b, next := a[1].Place()
 				return dsl.BoolValue(analyses(f).LiveBefore(a[0].Reg(), b, next))
