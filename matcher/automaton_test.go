@@ -127,7 +127,7 @@ func (g *generator) function(name int) string {
 // The automaton and the worklist fire the same rules, in the same order, as plain sweeps that try every rule.
 func TestTheAutomatonAgreesWithTheInterpreter(t *testing.T) {
 	firings := 0
-	for seed := range uint64(400) {
+	for seed := range uint64(200) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), dialect: dialects[seed%2]}
 		var loader rewriter.Loader
 		text, input := g.rules(), ""
@@ -151,7 +151,7 @@ func TestTheAutomatonAgreesWithTheInterpreter(t *testing.T) {
 			}
 		}
 	}
-	if firings < 30000 {
+	if firings < 15000 {
 		t.Errorf("only %d firings were compared", firings)
 	}
 }

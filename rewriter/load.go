@@ -18,12 +18,18 @@ import (
 // Builtin is the path of the packs that are embedded in the program.
 const Builtin = "builtin"
 
+// builtinRoot starts the paths of embedded files, which so are those of the repository.
+const builtinRoot = "rules"
+
 // Error is a fault at a position in a rule file or in MIR. Errors from this
 // package wrap one or several where they have positions.
 type Error = mir.Error
 
 // Rules is a checked set of rule files.
-type Rules struct{ program *dsl.Program }
+type Rules struct {
+	program *dsl.Program
+	foreign bool // a registered function may keep the text that it is shown
+}
 
 // Load reads and checks rules. A path is a file, a directory that is searched
 // recursively in name order for .rules files, or Builtin.
@@ -49,7 +55,7 @@ type Loader struct {
 // Add adds the files at a path, as Load takes it. A file that was added before is skipped.
 func (l *Loader) Add(path string) {
 	if path == Builtin {
-		l.addTree(rules.Packs, "rules", true)
+		l.addTree(rules.Packs, builtinRoot, true)
 	} else if info, err := os.Stat(path); err != nil {
 		l.errs = append(l.errs, err)
 	} else if !info.IsDir() {
@@ -118,5 +124,5 @@ func (l *Loader) Load() (*Rules, error) {
 		return !f.Member && slices.ContainsFunc(l.functions, func(own *dsl.Function) bool { return own.Name == f.Name })
 	})
 	program, err := dsl.Load(files, append(shipped, l.functions...))
-	return &Rules{program}, err
+	return &Rules{program, len(l.functions) > 0}, err
 }

@@ -63,6 +63,7 @@ func (r *run) stream(dst io.Writer, src *mir.Reader) (*Report, error) {
 	if r.config.Budget != nil {
 		threads = 1
 	}
+	src.ReuseText = !r.foreign && r.inspect == nil
 	work, ordered, buffers := make(chan *batch, threads), make(chan *batch, 2*threads), make(chan []byte, 4*threads)
 	stop := make(chan struct{})
 	var group sync.WaitGroup

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/rewriter/internal/compare"
 	"github.com/rewrite/rewrite/rewriter/internal/engine"
+	"github.com/rewrite/rewrite/rules"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -115,6 +117,10 @@ func (r *Rules) testRun(t *dsl.Test, options Options) (*run, error) {
 func testInput(t *dsl.Test, body *dsl.TestBody) (name, text string, err error) {
 	if body.Path != "" {
 		name = t.Pos.File.Beside(body.Path)
+		if t.Pos.File.Embedded {
+			bytes, err := rules.Packs.ReadFile(strings.TrimPrefix(filepath.ToSlash(name), builtinRoot+"/"))
+			return name, string(bytes), err
+		}
 		bytes, err := os.ReadFile(name)
 		return name, string(bytes), err
 	}

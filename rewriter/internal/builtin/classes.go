@@ -20,7 +20,7 @@ func classes() []*dsl.Function {
 		member(dsl.Class, "bits", dsl.Int, pure, "The width of its registers.", func(_ *frame, c value) value { return positive(c.Class().Bits) }),
 		member(dsl.Class, "file", dsl.String, pure, "The register file of its registers; nil if it mixes them.", func(_ *frame, c value) value { return dsl.StringAt(&c.Class().File) }),
 		function("allowsClass", []dsl.Param{param("r", dsl.Reg), param("c", dsl.Class)}, dsl.Bool, watched,
-			"Whether every operand that names the whole of a virtual register would take it with that class: `allowsClass(d, sreg_64)`.", allowsClass),
+			"Whether every operand that names the whole of a virtual register would take it with that class.", allowsClass),
 		ofType("bits", dsl.Int, "The width of a scalar or of a vector's element; nil for a pointer.", func(t mir.LLT) value { return positive(t.Bits) }),
 		ofType("lanes", dsl.Int, "The number of elements; 0 if it is no vector.", func(t mir.LLT) value { return integer(t.Lanes) }),
 		ofType("isVector", dsl.Bool, "Whether it is a vector.", func(t mir.LLT) value { return dsl.BoolValue(t.Lanes > 0) }),

@@ -195,7 +195,7 @@ func (m *Machine) cases(def *dsl.Definition, args []dsl.Value) (best dsl.Value, 
 		ok = m.enter(&a, c.Steps, args)
 		switch {
 		case ok && def.Keyword == "action":
-			m.ran = append(m.ran, c.Case)
+			m.ran = slices.Insert(m.ran, int(a.start.ran), c.Case)
 		case ok:
 			best = a.result
 			m.counts[a.ID].Fired++
