@@ -40,7 +40,8 @@ type Context struct {
 	Options   map[*Const]Value // those that differ from their defaults
 	Host      Host
 	Fn        *mir.Function
-	Fuel      int // the calls, elements and search steps that the current attempt may still take
+	Triple    string // of Fn; several triples share a subtarget
+	Fuel      int    // the calls, elements and search steps that the current attempt may still take
 
 	consts []*Value // by Const.id
 	frames []*Frame

@@ -24,6 +24,7 @@ type worker struct {
 // setup is how the functions of one subtarget are rewritten.
 type setup struct {
 	machine  *engine.Machine
+	triple   string
 	phases   []*dsl.Phase
 	warnings []string
 }
@@ -60,6 +61,7 @@ func (w *worker) function(b *batch, document *mir.Document) error {
 	if err != nil {
 		return err
 	}
+	s.machine.Triple = s.triple
 	result, named := s.machine.Begin(fn, document.Module), len(w.options.Phases) > 0 || w.only != nil
 	if len(s.phases) == 0 {
 		err = fn.Parse(s.machine.Target)
@@ -126,7 +128,7 @@ func (w *worker) setup(document *mir.Document, fn *mir.Function) (*setup, error)
 }
 
 func (w *worker) newSetup(triple, cpu, features string) (*setup, error) {
-	target, s := w.target(triple, cpu), new(setup)
+	target, s := w.target(triple, cpu), &setup{triple: strings.Clone(triple)}
 	subtarget, err := target.Subtarget(cpu, features)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,8 @@ func blocks() []*dsl.Function {
 			return dsl.Pointer(dsl.Block, f.Fn.Blocks[0])
 		}),
 		function("blocks", nil, blockList, watched, "All blocks, in layout order.", func(f *frame, _ []value) value { return listOf(dsl.Block, f.Fn.Blocks) }),
+		function("declarations", nil, instList, global, "The instructions with the property `isDeclaration`, such as SPIR-V's types, in layout order.",
+			func(f *frame, _ []value) value { return host(f).Declarations() }),
 		ofBlock("number", dsl.Int, watched, "The N of `bb.N`.", func(_ *frame, b *mir.Block) value { return integer(b.Number) }),
 		ofBlock("preds", blockList, watched, "Its predecessors.", func(_ *frame, b *mir.Block) value { return listOf(dsl.Block, b.Preds) }),
 		ofBlock("succs", blockList, watched, "Its successors.", func(_ *frame, b *mir.Block) value { return listOf(dsl.Block, b.Succs) }),

@@ -17,6 +17,8 @@ type Host interface {
 	dsl.Host
 	Analyses() *analysis.Function
 	Module() *mir.Module
+	// Declarations returns the instructions whose position does not matter, in layout order.
+	Declarations() dsl.Value
 	// Users returns the instructions that use a virtual register.
 	Users(r mir.Reg) dsl.Value
 }

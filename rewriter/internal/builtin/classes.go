@@ -11,6 +11,9 @@ import (
 // maxTypeSize is above the bits and the lanes of any low-level type.
 const maxTypeSize = 1 << 16
 
+// addressSpaces is how many LLVM has.
+const addressSpaces = 1 << 24
+
 func classes() []*dsl.Function {
 	ofType := func(name string, result dsl.Type, doc string, get func(t mir.LLT) value) *dsl.Function {
 		return member(dsl.LLT, name, result, pure, doc, func(_ *frame, t value) value { return get(mir.TypeOf(mir.Sym(t.Int))) })
@@ -40,6 +43,12 @@ func classes() []*dsl.Function {
 				return value{}
 			}
 			return dsl.TypeValue(mir.LLT{Bits: int(a[0].Int)}.Sym())
+		}),
+		function("pointerType", []dsl.Param{param("addrSpace", dsl.Int)}, dsl.LLT, pure, "The pointer into that address space.", func(_ *frame, a []value) value {
+			if a[0].Int < 0 || a[0].Int >= addressSpaces {
+				return value{}
+			}
+			return dsl.TypeValue(mir.LLT{Pointer: true, AddrSpace: int(a[0].Int)}.Sym())
 		}),
 		function("vectorType", []dsl.Param{param("lanes", dsl.Int), param("element", dsl.LLT)}, dsl.LLT, pure,
 			"A vector of that many elements; the element itself for fewer than 2.", func(_ *frame, a []value) value {

@@ -13,6 +13,8 @@ func machine() []*dsl.Function {
 			func(f *frame, a []value) value { return dsl.BoolValue(f.Subtarget.Has(a[0].Text())) }),
 		function("cpu", nil, dsl.String, pure, "The name of the CPU.",
 			func(f *frame, _ []value) value { return dsl.StringValue(f.Subtarget.CPU) }),
+		function("triple", nil, dsl.String, watched, `The target triple of the flag or else of the file; "" if neither has one.`,
+			func(f *frame, _ []value) value { return dsl.StringValue(f.Triple) }),
 		function("available", op, dsl.Bool, pure, "Whether the CPU has the opcode.",
 			func(f *frame, a []value) value { return dsl.BoolValue(f.Subtarget.Available(f.OpcodeOf(a[0]))) }),
 		function("encodes", op, dsl.Bool, pure, "Whether the CPU's encoding family has the opcode, which is what LLVM's passes ask.",

@@ -71,6 +71,15 @@ func registers() []*dsl.Function {
 		test(dsl.Operand, "isGlobal", "Whether it is the address of a global, such as `@table + 4`.", isGlobal),
 		function("addOffset", []dsl.Param{param("address", dsl.Operand), param("bytes", dsl.Int)}, dsl.Operand, watched,
 			"The address of a global, that many bytes further on. Nil for any other operand.", addOffset),
+		function("literal", []dsl.Param{param("text", dsl.String)}, dsl.Operand, pure,
+			"The operand that MIR spells so, such as `literal(\"intpred(eq)\")`. Nil if there is none, or if it names a block or a virtual register.",
+			func(_ *frame, a []value) value {
+				o, err := mir.ParseOperand(a[0].Text())
+				if err != nil || o.Kind == mir.BlockRef {
+					return value{}
+				}
+				return dsl.OperandValue(&o, 0)
+			}),
 		member(dsl.Operand, "text", dsl.String, watched, "The operand as MIR spells it, without flags.",
 			func(f *frame, o value) value { return dsl.StringValue(f.Format(o)) }),
 		member(dsl.Operand, "sub", dsl.String, watched, "The sub-register index of a register, or the one that `%subreg.NAME` names.", func(_ *frame, o value) value {

@@ -93,6 +93,7 @@ type perFunction struct {
 	facts    map[*dsl.Fact][]dsl.Value // by register
 	warned   map[Diagnostic]bool
 	byOpcode map[blockOpcode][]*mir.Instr // for "ensure"
+	declared *dsl.Value                   // what Declarations gave; a nil value once that is out of date
 
 	rule *dsl.Case  // being tried
 	root *mir.Instr // where
