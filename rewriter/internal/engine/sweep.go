@@ -120,6 +120,7 @@ func (s *sweeper) attempt(c *matcher.Candidate) bool {
 func (s *sweeper) commit() error {
 	for _, n := range s.notes {
 		if n.kind == "error" {
+			s.count()
 			s.rollback(mark{})
 			return &Diagnostic{s.root.Line, n.text}
 		}

@@ -84,12 +84,17 @@ func (m *Machine) hasNews() bool {
 	return len(m.factChanges) > 0
 }
 
-// report counts and records the firing that is about to be committed.
-func (m *Machine) report() {
+// count notes that the current rule and its cases have fired, if only to end the run with an error.
+func (m *Machine) count() {
 	m.counts[m.rule.ID].Fired++
 	for _, c := range m.ran {
 		m.counts[c.ID].Fired++
 	}
+}
+
+// report counts and records the firing that is about to be committed.
+func (m *Machine) report() {
+	m.count()
 	var reasons []string
 	for _, n := range m.notes {
 		if warning := (Diagnostic{m.root.Line, n.text}); n.kind == "because" {
