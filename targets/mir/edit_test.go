@@ -65,15 +65,15 @@ func TestOrderSurvivesInsertionsAtOnePlace(t *testing.T) {
 	}
 }
 
-func TestImplicitResultsFollowTheExplicitOperands(t *testing.T) {
-	docs, functions := mustRead(t, "name: f\n"+entry+"    implicit $a, $b, implicit $c = X $d, 1, implicit $e\n")
+func TestImplicitRegistersFollowTheExplicitOperands(t *testing.T) {
+	docs, functions := mustRead(t, "name: f\n"+entry+"    implicit $a, $b, implicit $c = X $d, implicit $e, 1\n")
 	f, i := functions[0], functions[0].Blocks[0].First
 	if got, want := f.InstrString(i), "$b = X $d, 1, implicit-def $a, implicit-def $c, implicit $e"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	f.SetOperand(&i.Ops[2], Operand{Kind: Immediate, Imm: 2})
 	f.SetFlags(&i.Ops[3], i.Ops[3].Flags|Dead)
-	want := "name: f\n" + entry + "    implicit-def dead $a, $b, implicit $c = X $d, 2, implicit $e\n"
+	want := "name: f\n" + entry + "    implicit-def dead $a, $b, implicit $c = X $d, implicit $e, 2\n"
 	if got := printAll(docs); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

@@ -28,7 +28,7 @@ type Instr struct {
 	Flags InstrFlags
 	// Ops are the operands in the order of the text. The first NumDefs stand
 	// left of "=", and the first NumExplicit precede every implicit register.
-	// An implicit register left of "=" comes after the explicit operands.
+	// As in llc, an implicit register written earlier moves behind them, except in inline assembly.
 	Ops         []Operand
 	NumDefs     int32
 	NumExplicit int32

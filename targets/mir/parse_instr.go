@@ -51,33 +51,38 @@ func (p *parser) instruction(i *Instr) {
 			p.expected("',' before the next machine operand")
 		}
 	}
-	p.demoteImplicitResults(i)
-	i.NumExplicit = i.NumDefs
-	for int(i.NumExplicit) < len(p.ops) && p.ops[i.NumExplicit].Flags&Implicit == 0 {
-		i.NumExplicit++
-	}
+	p.explicitFirst(i)
 	if p.c == ':' {
 		p.moveTo(p.at + 2)
 		i.Mem = p.memOperands(nil)
 	}
 }
 
-// demoteImplicitResults moves an implicit register left of "=" behind the
-// explicit operands, where llc puts it.
-func (p *parser) demoteImplicitResults(i *Instr) {
-	for k := int(i.NumDefs) - 1; k >= 0; k-- {
-		if p.ops[k].Flags&Implicit == 0 {
-			continue
-		}
-		for at := k; at+1 < len(p.ops) && p.ops[at+1].Flags&Implicit == 0; at++ {
-			slices.Reverse(p.ops[at : at+2])
-			if p.f == nil {
-				slices.Reverse(p.spans[at : at+2])
+// explicitFirst moves the explicit operands ahead of the implicit registers,
+// as llc does wherever those are written, and counts them. Inline assembly
+// keeps its order.
+func (p *parser) explicitFirst(i *Instr) {
+	results := int(i.NumDefs)
+	i.NumExplicit = 0
+	for k := range p.ops {
+		switch {
+		case p.ops[k].Flags&Implicit == 0:
+			for at := k; at > int(i.NumExplicit); at-- {
+				slices.Reverse(p.ops[at-1 : at+1])
+				if p.f == nil {
+					slices.Reverse(p.spans[at-1 : at+1])
+				}
 			}
+			i.NumExplicit++
+		case k < results:
+			i.NumDefs--
+		case i.Op == inlineAsm || i.Op == inlineAsmBranch:
+			return
 		}
-		i.NumDefs--
 	}
 }
+
+var inlineAsm, inlineAsmBranch = Intern("INLINEASM"), Intern("INLINEASM_BR")
 
 // plainOperands takes operands for as long as they are small numbers or bare
 // registers, spaced as llc prints them, and reports whether it took any. It is
