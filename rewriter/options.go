@@ -36,9 +36,13 @@ type Options struct {
 	// Guards has the Report say which values each guard was seen to have.
 	Guards bool
 
+	// Verifier, if set, runs each changed function before and after. Rewrite ends with ErrRefuted if one differs.
+	Verifier *Verifier
+
 	// The callbacks are called one at a time, in the order of the input.
 	OnFiring  func(Firing)
 	OnWarning func(*Error)
+	OnVerdict func(FunctionVerdict)
 	// Trace fills Firing.Changes.
 	Trace bool
 }

@@ -31,6 +31,7 @@ type run struct {
 	options Options
 	config  *engine.Config
 	warned  map[string]bool // about the target, which is said once for a file
+	refuted bool
 
 	// Tools of this package may narrow the phases, and look at each function when its phases have run.
 	only     *dsl.Phase
@@ -87,6 +88,9 @@ func (r *run) stream(dst io.Writer, src *mir.Reader) (*Report, error) {
 	err := write(dst, ordered, buffers, report)
 	close(stop)
 	group.Wait()
+	if err == nil && r.refuted {
+		err = ErrRefuted
+	}
 	for _, w := range workers {
 		for _, m := range w.machines {
 			for c, counts := range m.Counts {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -62,7 +63,7 @@ func (w *worker) function(b *batch, document *mir.Document) error {
 		return err
 	}
 	s.machine.Triple = s.triple
-	result, named := s.machine.Begin(fn, document.Module), len(w.options.Phases) > 0 || w.only != nil
+	result, named, budget := s.machine.Begin(fn, document.Module), w.named(), w.budget()
 	if len(s.phases) == 0 {
 		err = fn.Parse(s.machine.Target)
 	}
@@ -73,6 +74,9 @@ func (w *worker) function(b *batch, document *mir.Document) error {
 	if err == nil && w.inspect != nil {
 		err = w.inspect(document, s.machine, result)
 	}
+	if err == nil && w.options.Verifier != nil && fn.Changed() {
+		err = w.verify(b, document, fn, s, budget)
+	}
 	if err != nil {
 		return err
 	}
@@ -81,6 +85,17 @@ func (w *worker) function(b *batch, document *mir.Document) error {
 	}
 	b.text = fn.AppendText(b.text)
 	return nil
+}
+
+// named reports whether the phases were asked for, and so must suit each function.
+func (r *run) named() bool { return len(r.options.Phases) > 0 || r.only != nil }
+
+// budget is the number of firings that are left.
+func (r *run) budget() int {
+	if r.config.Budget == nil {
+		return math.MaxInt
+	}
+	return *r.config.Budget
 }
 
 // announce queues the callbacks for one function.

@@ -34,6 +34,7 @@ type apply struct {
 	load    func() (*rewriter.Rules, error)
 	cover   func(*output.Set, *rewriter.Rules, *rewriter.Report) error
 	options rewriter.Options
+	verify  func(run func() error) error
 
 	output                       string
 	inPlace, check, stats, trace bool
@@ -47,6 +48,7 @@ func newApply(flags *flag.FlagSet) *apply {
 	a := &apply{load: rulesFlag(flags)}
 	a.options.AddFlags(flags)
 	a.cover = coverageFlag(flags, &a.options)
+	a.verify = verifyFlag(flags, &a.options)
 	flags.StringVar(&a.output, "o", "-", "write the result to `FILE`")
 	flags.BoolVar(&a.inPlace, "w", false, "write the result over each input")
 	flags.BoolVar(&a.check, "check", false, "print each rewrite that would happen, write no MIR, and exit with 1 if there is one")
@@ -85,10 +87,16 @@ func (a *apply) run(files []string) (err error) {
 	}
 	var outputs output.Set
 	defer outputs.Discard()
-	for _, file := range files {
-		if err := a.file(&outputs, file); err != nil {
-			return err
+	err = a.verify(func() error {
+		for _, file := range files {
+			if err := a.file(&outputs, file); err != nil {
+				return err
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if err := a.cover(&outputs, a.rules, &a.report); err != nil {
 		return err

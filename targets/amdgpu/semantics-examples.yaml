@@ -30,8 +30,8 @@ examples:
       bb.2:
         %flag:vreg_1 = PHI %before, %bb.0, %after, %bb.1
         SI_END_CF %rest, implicit-def dead $exec, implicit-def dead $scc, implicit $exec
-        %value:vgpr_32 = COPY %flag
-        S_ENDPGM 0, implicit %value
+        %mask:sreg_64 = COPY %flag
+        S_ENDPGM 0, implicit %mask
     # Each side of a divergent branch sets it, and one ends in a uniform branch.
     - |
       bb.0:
@@ -58,9 +58,10 @@ examples:
       bb.5:
         %flag:vreg_1 = PHI %then, %bb.3, %else, %bb.4
         SI_END_CF %rest, implicit-def dead $exec, implicit-def dead $scc, implicit $exec
-        %mask:sreg_64 = COPY %flag
-        S_ENDPGM 0, implicit %mask
-    # Lanes leave a loop in different iterations, each with two flags.
+        %value:vgpr_32 = COPY %flag
+        S_ENDPGM 0, implicit %value
+    # Lanes leave a loop in different iterations, each with two flags. As in all
+    # selected code, a PHI of the loop's header is read outside it only by a PHI.
     - |
       bb.0:
         %nobody:sreg_64 = S_MOV_B64 0
@@ -82,7 +83,8 @@ examples:
         %leaving:sreg_64 = SI_IF_BREAK %done, %gone, implicit-def dead $scc
         SI_LOOP %leaving, %bb.1, implicit-def dead $exec, implicit-def dead $scc, implicit $exec
       bb.2:
+        %kept:vreg_1 = PHI %carried, %bb.1
         SI_END_CF %leaving, implicit-def dead $exec, implicit-def dead $scc, implicit $exec
         %x:sreg_64 = COPY %next
-        %y:sreg_64 = COPY %carried
+        %y:sreg_64 = COPY %kept
         S_ENDPGM 0, implicit %x, implicit %y, implicit %chosen

@@ -1,0 +1,201 @@
+package verify
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/engine"
+	"github.com/rewrite/rewrite/rewriter/internal/execute"
+	"github.com/rewrite/rewrite/rewriter/internal/verify/instance"
+)
+
+// Test is a function of a rule file's test.
+type Test struct {
+	Subject
+	*dsl.Test
+}
+
+// Job is the verification of some rules of a program.
+type Job struct {
+	Program *dsl.Program
+	Rules   []*dsl.Case
+	Tests   []Test
+	Config  *engine.Config // with every option at its default
+	// Effort scales the number of instances; 1 is the default.
+	Effort float64
+}
+
+// Finding is the verdict on one rule.
+type Finding struct {
+	Rule *dsl.Case
+	// Checked counts the instances on which it fired and nothing differed, and
+	// Exhaustive those of them that ran on every input.
+	Checked, Exhaustive int
+	// NotChecked counts the others on which it fired. Reason is that of the first.
+	NotChecked int
+	Reason     string
+	Refutation *Refutation
+}
+
+// Refutation is an instance that a rule makes wrong.
+type Refutation struct {
+	Subject
+	Outcome
+}
+
+// Explanation gives the instance, the firing and the counterexample.
+func (r *Refutation) Explanation() string {
+	_, body, _ := strings.Cut(r.Text, "\nbody:")
+	_, body, _ = strings.Cut(strings.TrimSuffix(strings.TrimSpace(body), "..."), "\n")
+	return strings.TrimSpace("given "+r.Flags) + "\n" + strings.TrimRight(body, " \n") + "\n" + r.Outcome.Explanation()
+}
+
+// instanceEffort is for each of the many small functions on which a rule is tried.
+var instanceEffort = execute.Options{Trials: 16, MaxTrials: 40, ExhaustiveBits: 9}
+
+// testEffort is for the functions that people wrote.
+var testEffort = execute.Options{Trials: 48, MaxTrials: 200, ExhaustiveBits: 12}
+
+// trial is a subject with what became of it.
+type trial struct {
+	Subject
+	firings []engine.Firing
+	outcome Outcome
+}
+
+func (t *trial) fired(rule *dsl.Case) bool {
+	return slices.ContainsFunc(t.firings, func(f engine.Firing) bool { return f.Rule == rule })
+}
+
+// maxFirings stops rules that never converge on an instance.
+const maxFirings = 1000
+
+// try rewrites a subject, and runs it if one of the rules fired.
+func (b *bench) try(s Subject, rules []*dsl.Case, effort execute.Options) (t trial, err error) {
+	t.Subject = s
+	after, firings, err := b.rewrite(s, maxFirings, false)
+	if t.firings = firings; err != nil || !slices.ContainsFunc(rules, t.fired) {
+		return t, nil // an input that the rules refuse is no instance of them
+	}
+	err = b.decide(&t, after, effort)
+	return t, err
+}
+
+func (b *bench) decide(t *trial, after string, effort execute.Options) (err error) {
+	if after == t.Text {
+		t.outcome.Reason = "it changes no instruction"
+		return nil
+	}
+	t.outcome, err = b.judge(t.Subject, after, maxFirings, effort)
+	return err
+}
+
+// Rules verifies each rule of a job. A rule runs with the rest of its phase, on whose order it may rely.
+func (v *Verifier) Rules(job Job) ([]Finding, error) {
+	for _, rule := range job.Rules {
+		if err := v.know(rule.Pos.File.Target).err; err != nil {
+			return nil, err
+		}
+	}
+	job.Tests = slices.Concat(job.Tests, v.examples(job))
+	tried := make([]trial, len(job.Tests))
+	err := v.inParallel(len(tried), func(b *bench, k int) (err error) {
+		tried[k], err = b.try(job.Tests[k].Subject, job.Rules, testEffort)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	searches := make([]*search, len(job.Rules))
+	err = v.inParallel(len(searches), func(b *bench, k int) error {
+		searches[k] = b.newSearch(&job, job.Rules[k])
+		return searches[k].run(tried)
+	})
+	if err != nil {
+		return nil, err
+	}
+	findings := make([]Finding, len(searches))
+	for k, s := range searches {
+		findings[k] = s.Finding
+		for _, other := range searches {
+			// The search for one rule may have come upon a fault of another.
+			findings[k].Refutation = cmp.Or(findings[k].Refutation, other.strays[s.Rule])
+		}
+	}
+	return findings, nil
+}
+
+func (v *Verifier) inParallel(count int, work func(b *bench, k int) error) error {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	errs := make([]error, count)
+	for range min(runtime.GOMAXPROCS(0), count) {
+		group.Go(func() {
+			b := v.newBench()
+			for k := int(next.Add(1)) - 1; k < count; k = int(next.Add(1)) - 1 {
+				errs[k] = work(b, k)
+			}
+		})
+	}
+	group.Wait()
+	return cmp.Or(errs...)
+}
+
+// examples gives the targets' example functions to each phase, under each setting of options that its tests use.
+func (v *Verifier) examples(job Job) (tests []Test) {
+	var phases []*dsl.Phase
+	for _, rule := range job.Rules {
+		if phase := rule.Part.Stage.Phase; !slices.Contains(phases, phase) {
+			phases = append(phases, phase)
+		}
+	}
+	for _, phase := range phases {
+		examples := v.know(phase.Target).set.Examples
+		if len(examples.CPUs) == 0 {
+			continue
+		}
+		setups := map[string]bool{}
+		for _, like := range append([]*Setup{{Config: job.Config}}, job.setups(phase)...) {
+			setup, err := newSetup(phase, examples.CPUs[0], like)
+			if err != nil || setups[setup.Flags] {
+				continue
+			}
+			setups[setup.Flags] = true
+			for _, body := range examples.Functions {
+				tests = append(tests, Test{Subject: Subject{Setup: setup, Text: instance.Document("", body)}})
+			}
+		}
+	}
+	return tests
+}
+
+// setups lists the different setups of a phase's tests.
+func (job *Job) setups(phase *dsl.Phase) (setups []*Setup) {
+	for _, t := range job.Tests {
+		if slices.Contains(t.Phases, phase) && !slices.Contains(setups, t.Setup) {
+			setups = append(setups, t.Setup)
+		}
+	}
+	return setups
+}
+
+// newSetup runs one phase on a CPU, with the options of another setup.
+func newSetup(phase *dsl.Phase, cpu string, like *Setup) (*Setup, error) {
+	subtarget, err := phase.Target.Subtarget(cpu, "")
+	var flags []string
+	if cpu != "" {
+		flags = append(flags, "-mcpu="+cpu)
+	}
+	words := strings.Fields(like.Flags)
+	for k, word := range words {
+		if strings.Contains(word, "-option") || k > 0 && strings.HasSuffix(words[k-1], "-option") {
+			flags = append(flags, word)
+		}
+	}
+	return &Setup{CPU: subtarget, Config: like.Config, Phases: []*dsl.Phase{phase}, Named: true, Flags: strings.Join(flags, " ")}, err
+}

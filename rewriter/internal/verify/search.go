@@ -1,0 +1,228 @@
+package verify
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/execute"
+	"github.com/rewrite/rewrite/rewriter/internal/verify/instance"
+	"github.com/rewrite/rewrite/targets"
+)
+
+// The size of a search at the default effort.
+const (
+	leastInstances     = 150
+	instancesPerPhrase = 25 // a rule that speaks of many opcodes gets more
+	mostInstances      = 2500
+	triesPerInstance   = 8
+	leastPerKind       = 4
+	narrowConstantBits = 8   // constants that have no more bits together take every value
+	narrowTries        = 600 // functions that are made so
+)
+
+// search looks for an instance on which one rule is wrong.
+type search struct {
+	*bench
+	Finding
+	job       *Job
+	knowledge *knowledge
+	maker     *instance.Maker
+	setups    []*Setup
+	wanted    int // instances drawn at random
+	isDrawing bool
+
+	// parents are the functions to vary: the rule's tests, and one or two of each kind on which it fired.
+	parents []parent
+	kinds   map[string]int
+	seen    map[Subject]bool
+	strays  map[*dsl.Case]*Refutation // of other rules
+}
+
+type parent struct {
+	Subject
+	malformed int // a test may have such instructions, but a variation must add none
+}
+
+func (b *bench) newSearch(job *Job, rule *dsl.Case) *search {
+	phase := rule.Part.Stage.Phase
+	s := &search{
+		bench: b, Finding: Finding{Rule: rule}, job: job, knowledge: b.know(phase.Target),
+		kinds: map[string]int{}, seen: map[Subject]bool{}, strays: map[*dsl.Case]*Refutation{},
+	}
+	s.maker = s.knowledge.catalogue().NewMaker(job.Program, rule, b.Seed)
+	cpus := s.knowledge.set.Examples.CPUs
+	if len(cpus) == 0 {
+		cpus = []string{""}
+	}
+	for _, cpu := range cpus {
+		if setup, err := newSetup(phase, cpu, &Setup{Config: job.Config}); err == nil {
+			s.setups = append(s.setups, setup)
+		}
+	}
+	return s
+}
+
+func (s *search) run(tests []trial) error {
+	for k := range tests {
+		t := &tests[k]
+		if t.fired(s.Rule) {
+			s.record(t)
+		}
+		if t.CPU.Target == s.knowledge.set.Target && (t.fired(s.Rule) || s.standsUnderRule(s.job.Tests[k].Test)) {
+			s.parents = append(s.parents, parent{t.Subject, s.malformed(t.Subject)})
+			if !slices.Contains(s.setups, t.Setup) {
+				s.setups = append(s.setups, t.Setup)
+			}
+		}
+	}
+	wanted := int(s.job.Effort * float64(min(leastInstances+instancesPerPhrase*s.maker.Breadth(), mostInstances)))
+	if s.knowledge.set.Target == targets.Generic() {
+		if err := s.exhaust(); err != nil {
+			return err
+		}
+	}
+	s.wanted, s.isDrawing = wanted, true
+	clear(s.kinds)
+	enough := s.Checked + s.NotChecked + wanted
+	for try := 0; try < triesPerInstance*wanted && s.Checked+s.NotChecked < enough && s.Refutation == nil; try++ {
+		if err := s.draw(try > triesPerInstance*wanted/2 && s.Checked == 0); err != nil {
+			return err
+		}
+	}
+	if s.Checked == 0 && s.NotChecked == 0 {
+		s.Reason = "it fired on no test and on no generated instance"
+	}
+	return nil
+}
+
+// standsUnderRule reports whether a test follows the rule in its file, with no other rule between.
+func (s *search) standsUnderRule(t *dsl.Test) bool {
+	if t == nil || t.Pos.File != s.Rule.Pos.File || t.Pos.Offset < s.Rule.Pos.Offset {
+		return t != nil && slices.Contains(t.Blocked, s.Rule.Name)
+	}
+	return !strings.Contains(t.Pos.File.Text[s.Rule.End.Offset:t.Pos.Offset], "\nrule ")
+}
+
+// exhaust gives every value to the constants of narrow instances.
+func (s *search) exhaust() error {
+	budget := int(s.job.Effort * narrowTries)
+	for ; budget > 0 && s.Refutation == nil && len(s.setups) > 0; budget -= 4 {
+		text, ok := s.maker.FromPattern(s.setups[0].CPU, true)
+		if !ok || s.malformed(Subject{Setup: s.setups[0], Text: text}) > 0 {
+			continue
+		}
+		for text := range instance.AllConstants(text, s.knowledge.set.Target, narrowConstantBits) {
+			budget--
+			if err := s.attempt(Subject{Setup: s.setups[0], Text: text}, 0); err != nil || s.Refutation != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// draw makes and tries one function. With anyCPU it looks beyond the usual CPUs.
+func (s *search) draw(anyCPU bool) error {
+	if len(s.parents) > 0 && s.maker.IntN(5) < 3 {
+		p := s.parents[s.maker.IntN(len(s.parents))]
+		var ok bool
+		if p.Text, ok = s.maker.Vary(p.Text, p.CPU); ok {
+			return s.attempt(p.Subject, p.malformed)
+		}
+		return nil
+	}
+	if cpus := s.knowledge.set.Target.CPUNames(); anyCPU && len(cpus) > len(s.setups) {
+		if setup, err := newSetup(s.Rule.Part.Stage.Phase, cpus[s.maker.IntN(len(cpus))], &Setup{Config: s.job.Config}); err == nil {
+			s.setups = append(s.setups, setup)
+		}
+	}
+	if len(s.setups) == 0 {
+		return nil
+	}
+	setup := s.setups[s.maker.IntN(len(s.setups))]
+	if text, ok := s.maker.FromPattern(setup.CPU, s.maker.IntN(2) == 0); ok {
+		return s.attempt(Subject{Setup: setup, Text: text}, 0)
+	}
+	return nil
+}
+
+func (s *search) malformed(subject Subject) int {
+	f, err := instance.Parse(subject.Text, subject.CPU.Target)
+	if err != nil {
+		return math.MaxInt32
+	}
+	found, _ := execute.Inspect(s.knowledge.set, subject.CPU, f) // running it reports a fault of the semantics
+	return found.Malformed
+}
+
+func (s *search) attempt(subject Subject, mayBeMalformed int) error {
+	if s.seen[subject] {
+		return nil
+	}
+	s.seen[subject] = true
+	t := trial{Subject: subject}
+	after, firings, err := s.rewrite(subject, maxFirings, false)
+	if t.firings = firings; err != nil || !t.fired(s.Rule) {
+		return nil
+	}
+	// A kind that is easy to hit must not use up the search.
+	kind := t.kind(after)
+	if s.isDrawing && s.kinds[kind] >= max(leastPerKind, s.wanted/(len(s.kinds)+1)) {
+		return nil
+	}
+	malformed := s.malformed(subject)
+	if malformed > mayBeMalformed {
+		return nil
+	}
+	if err := s.decide(&t, after, instanceEffort); err != nil {
+		return err
+	}
+	s.record(&t)
+	if s.kinds[kind]++; s.kinds[kind] <= 2 && t.outcome.Verdict == execute.Checked && strings.Count(subject.Text, "\n") < maxParentLines {
+		s.parents = append(s.parents, parent{subject, malformed})
+	}
+	return nil
+}
+
+// maxParentLines keeps variations of variations from growing without end.
+const maxParentLines = 60
+
+// kind names the rules and cases that fired, and the opcodes that they took away.
+func (t *trial) kind(after string) string {
+	var names []string
+	for _, word := range strings.Fields(t.Text) {
+		if unicode.IsUpper(rune(word[0])) && strings.Count(t.Text, word) > strings.Count(after, word) {
+			names = append(names, word)
+		}
+	}
+	for _, f := range t.firings {
+		names = append(names, f.Rule.Name)
+		for _, c := range f.Cases {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), " ")
+}
+
+func (s *search) record(t *trial) {
+	switch o := t.outcome; {
+	case o.Verdict == execute.Checked:
+		if s.Checked++; o.Exhaustive {
+			s.Exhaustive++
+		}
+	case o.Verdict == execute.NotChecked:
+		s.NotChecked, s.Reason = s.NotChecked+1, cmp.Or(s.Reason, o.Reason)
+	case o.Culprit.Rule == s.Rule:
+		if s.Refutation == nil || len(t.Text) < len(s.Refutation.Text) {
+			s.Refutation = &Refutation{t.Subject, o}
+		}
+	default:
+		s.strays[o.Culprit.Rule] = cmp.Or(s.strays[o.Culprit.Rule], &Refutation{t.Subject, o})
+		s.NotChecked, s.Reason = s.NotChecked+1, cmp.Or(s.Reason, o.Culprit.Rule.Name+" is refuted on the same function")
+	}
+}

@@ -1,0 +1,183 @@
+// Package verify checks rewrites by running the code before and after: one
+// function as the engine changed it, or each rule on many instances. A
+// difference is traced to one firing by bisection.
+//
+// This is testing. Agreement proves nothing beyond the inputs that were tried.
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/engine"
+	"github.com/rewrite/rewrite/rewriter/internal/execute"
+	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
+	"github.com/rewrite/rewrite/rewriter/internal/verify/instance"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Verifier holds the semantics of each target, read on first use. It is safe for concurrent use.
+type Verifier struct {
+	Seed      uint64
+	Semantics []semantics.File // the user's
+
+	lock  sync.Mutex
+	known map[*targets.Target]*knowledge
+}
+
+// knowledge is what there is to know about running one target's code.
+type knowledge struct {
+	set       *semantics.Set
+	err       error
+	catalogue func() *instance.Catalogue
+}
+
+func (v *Verifier) know(target *targets.Target) *knowledge {
+	v.lock.Lock()
+	defer v.lock.Unlock()
+	if v.known[target] == nil {
+		k := new(knowledge)
+		k.set, k.err = semantics.Load(target, v.Semantics...)
+		k.catalogue = sync.OnceValue(func() *instance.Catalogue { return instance.NewCatalogue(k.set) })
+		if v.known == nil {
+			v.known = map[*targets.Target]*knowledge{}
+		}
+		v.known[target] = k
+	}
+	return v.known[target]
+}
+
+// Setup is what is run on a function, and how.
+type Setup struct {
+	CPU    *targets.Subtarget
+	Config *engine.Config
+	Phases []*dsl.Phase
+	Named  bool   // as in engine.Machine.Run
+	Flags  string // that give this setup on the command line
+}
+
+// Subject is a function to rewrite.
+type Subject struct {
+	*Setup
+	Text   string // its document
+	Module *mir.Module
+}
+
+// Outcome is the verdict on one rewritten function.
+type Outcome struct {
+	execute.Result
+	// Culprit is the first firing after which a refuted function differs, and Step its number from 1.
+	Culprit engine.Firing
+	Step    int
+}
+
+// Explanation gives the firing and the counterexample of a refutation, or why nothing was checked.
+func (o *Outcome) Explanation() string {
+	if o.Verdict != execute.Refuted {
+		return o.Reason
+	}
+	var text strings.Builder
+	for _, c := range o.Culprit.Cases {
+		if c.Part.Definition.Keyword == "action" {
+			fmt.Fprintf(&text, "by %s\n", c.Name)
+		}
+	}
+	return text.String() + strings.Join(append(o.Culprit.Changes, o.Counterexample.String()), "\n")
+}
+
+// functionEffort is for real functions, whose changed code can be hard to reach.
+var functionEffort = execute.Options{Trials: 24, MaxTrials: 200}
+
+// Function compares a subject with what at most limit firings made of it.
+func (v *Verifier) Function(s Subject, after string, limit int) (Outcome, error) {
+	return v.newBench().judge(s, after, limit, functionEffort)
+}
+
+// bench rewrites and runs functions on one goroutine.
+type bench struct {
+	*Verifier
+	machines map[machineKey]*engine.Machine
+	budget   int
+}
+
+type machineKey struct {
+	setup  *Setup
+	traces bool
+}
+
+func (v *Verifier) newBench() *bench {
+	return &bench{Verifier: v, machines: map[machineKey]*engine.Machine{}}
+}
+
+// rewrite gives a subject's text after at most limit firings.
+func (b *bench) rewrite(s Subject, limit int, traces bool) (string, []engine.Firing, error) {
+	key := machineKey{s.Setup, traces}
+	if b.machines[key] == nil {
+		config := *s.Config
+		config.Budget, config.Firings, config.Traces, config.Guards, config.ExplainLine = &b.budget, true, traces, false, 0
+		b.machines[key] = engine.New(&config, s.CPU)
+	}
+	f, module, err := instance.Read(s.Text)
+	if err != nil {
+		return "", nil, err
+	}
+	if s.Module != nil {
+		module = s.Module
+	}
+	m := b.machines[key]
+	result := m.Begin(f, module)
+	b.budget = limit
+	for _, phase := range s.Phases {
+		if err := m.Run(phase, s.Named); err != nil {
+			delete(b.machines, key) // it may have stopped halfway
+			return "", nil, err
+		}
+	}
+	if !f.Changed() {
+		return s.Text, result.Firings, nil
+	}
+	return string(f.AppendText(nil)), result.Firings, nil
+}
+
+func (b *bench) compare(s Subject, after string, effort execute.Options) (execute.Result, error) {
+	k := b.know(s.CPU.Target)
+	original, err := instance.Parse(s.Text, s.CPU.Target)
+	if err = errors.Join(k.err, err); err != nil {
+		return execute.Result{}, err
+	}
+	rewritten, err := instance.Parse(after, s.CPU.Target)
+	if err != nil {
+		return execute.Result{Reason: "the result cannot be read back: " + err.Error()}, nil
+	}
+	effort.Seed = b.Seed
+	return execute.Compare(k.set, s.CPU, original, rewritten, effort)
+}
+
+// judge compares a subject with what at most limit firings made of it, and traces a difference to one of them.
+func (b *bench) judge(s Subject, after string, limit int, effort execute.Options) (o Outcome, err error) {
+	if o.Result, err = b.compare(s, after, effort); err != nil || o.Verdict != execute.Refuted {
+		return o, err
+	}
+	_, firings, err := b.rewrite(s, limit, true)
+	if err != nil || len(firings) == 0 {
+		return o, err
+	}
+	first := sort.Search(len(firings)-1, func(last int) bool {
+		partial, _, err := b.rewrite(s, last+1, false)
+		if err != nil {
+			return false
+		}
+		r, _ := b.compare(s, partial, effort)
+		if r.Verdict == execute.Refuted {
+			o.Result = r
+		}
+		return r.Verdict == execute.Refuted
+	})
+	o.Culprit, o.Step = firings[first], first+1
+	return o, nil
+}

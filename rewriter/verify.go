@@ -1,0 +1,179 @@
+package rewriter
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/execute"
+	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
+	"github.com/rewrite/rewrite/rewriter/internal/verify"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Verifier checks rewrites by running code before and after them on seeded
+// inputs. That is testing, not proof. It is safe for concurrent use.
+type Verifier struct{ verifier verify.Verifier }
+
+// NewVerifier returns a Verifier whose inputs follow from a seed. The files add to the shipped semantics of opcodes.
+func NewVerifier(seed uint64, semanticsFiles ...string) (*Verifier, error) {
+	v := &Verifier{verify.Verifier{Seed: seed}}
+	for _, name := range semanticsFiles {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		v.verifier.Semantics = append(v.verifier.Semantics, semantics.File{Name: name, Text: text})
+	}
+	return v, nil
+}
+
+// Verdict is what a Verifier found.
+type Verdict int
+
+// The verdicts. NotChecked is no pass.
+const (
+	NotChecked = Verdict(execute.NotChecked)
+	Checked    = Verdict(execute.Checked)
+	Refuted    = Verdict(execute.Refuted)
+)
+
+// ErrRefuted is the error of a Rewrite in which the Verifier refuted a function.
+var ErrRefuted = errors.New("a rewritten function behaves differently")
+
+// FunctionVerdict is the verdict on one changed function.
+type FunctionVerdict struct {
+	File     string
+	Line     int // of the function, or of the instruction at which Rule fired
+	Function string
+	Verdict  Verdict
+	Rule     string // whose firing first made a Refuted function differ
+	// Explanation is the counterexample, in several lines, or why the function was not checked.
+	Explanation string
+}
+
+// verify checks the function that the worker has just changed, with at most limit firings.
+func (w *worker) verify(b *batch, document *mir.Document, fn *mir.Function, s *setup, limit int) error {
+	setup := &verify.Setup{CPU: s.machine.Subtarget, Config: w.config, Phases: s.phases, Named: w.named()}
+	subject := verify.Subject{Setup: setup, Text: document.Text, Module: document.Module}
+	o, err := w.options.Verifier.verifier.Function(subject, string(fn.AppendText(nil)), limit)
+	if err != nil {
+		return err
+	}
+	v := FunctionVerdict{File: document.File, Line: int(document.Line), Function: strings.Clone(fn.Name), Verdict: Verdict(o.Verdict), Explanation: o.Explanation()}
+	if o.Culprit.Rule != nil {
+		v.Rule, v.Line = o.Culprit.Rule.Name, v.Line+int(o.Culprit.Line)-1
+	}
+	b.events = append(b.events, func() {
+		if w.refuted = w.refuted || v.Verdict == Refuted; w.options.OnVerdict != nil {
+			w.options.OnVerdict(v)
+		}
+	})
+	return nil
+}
+
+// RuleVerdict is the verdict on one rule.
+type RuleVerdict struct {
+	Rule    *dsl.Case
+	Verdict Verdict
+	// Checked counts the functions on which the rule fired and nothing differed,
+	// Exhaustive those of them that ran on every input, and NotChecked the others on which it fired.
+	Checked, Exhaustive, NotChecked int
+	// Explanation is the counterexample, in several lines, or why some or all functions were not checked.
+	Explanation string
+}
+
+// VerifyOptions adjust Verify. The zero value takes every rule of the user's files.
+type VerifyOptions struct {
+	// WithBuiltin takes the rules of the embedded packs too.
+	WithBuiltin bool
+	// Select, if set, picks the rules to verify.
+	Select func(rule *dsl.Case) bool
+	// Effort scales the number of generated instances; 0 means 1.
+	Effort float64
+}
+
+// Verify checks each rule on the tests where it fires, and on instances that it
+// generates from the rule's patterns and guards and from those tests.
+func (r *Rules) Verify(v *Verifier, options VerifyOptions) ([]RuleVerdict, error) {
+	tests, err := r.Tests(options.WithBuiltin)
+	if err != nil {
+		return nil, err
+	}
+	job := verify.Job{Program: r.program, Effort: cmp.Or(max(options.Effort, 0), 1)}
+	if job.Config, err = r.configure(&Options{}); err != nil {
+		return nil, err
+	}
+	for _, part := range r.program.Parts {
+		if part.Stage != nil && (options.WithBuiltin || !part.Pos.File.Embedded) {
+			job.Rules = append(job.Rules, part.Cases()...)
+		}
+	}
+	job.Rules = slices.DeleteFunc(job.Rules, func(rule *dsl.Case) bool { return options.Select != nil && !options.Select(rule) })
+	setups := map[string]*verify.Setup{}
+	for _, t := range tests {
+		if !slices.ContainsFunc(job.Rules, func(rule *dsl.Case) bool { return t.Phase == nil || rule.Part.Stage.Phase == t.Phase }) {
+			continue
+		}
+		subjects, err := r.subjects(t, setups)
+		if err != nil && len(t.Errors) == 0 {
+			return nil, t.Pos.Error(fmt.Sprintf("this test cannot run: %v", err))
+		}
+		for _, s := range subjects {
+			job.Tests = append(job.Tests, verify.Test{Subject: s, Test: t})
+		}
+	}
+	findings, err := v.verifier.Rules(job)
+	verdicts := make([]RuleVerdict, len(findings))
+	for k, f := range findings {
+		verdicts[k] = RuleVerdict{Rule: f.Rule, Checked: f.Checked, Exhaustive: f.Exhaustive, NotChecked: f.NotChecked, Explanation: f.Reason}
+		if f.Refutation != nil {
+			verdicts[k].Verdict, verdicts[k].Explanation = Refuted, f.Refutation.Explanation()
+		} else if f.Checked > 0 {
+			verdicts[k].Verdict = Checked
+		}
+	}
+	return verdicts, err
+}
+
+// subjects gives the functions of a test. Equal setups are shared through known.
+func (r *Rules) subjects(t *dsl.Test, known map[string]*verify.Setup) (subjects []verify.Subject, _ error) {
+	run, err := r.testRun(t, Options{})
+	if err != nil {
+		return nil, err
+	}
+	name, text, err := testInput(t, &t.Given)
+	if err != nil {
+		return nil, err
+	}
+	w, reader := newWorker(run), mir.NewReader(name, strings.NewReader(strings.TrimLeft(text, "\n")))
+	for {
+		document, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return subjects, nil
+		} else if err != nil {
+			return nil, err
+		} else if !document.IsFunction() {
+			continue
+		}
+		fn, err := document.Function()
+		if err != nil {
+			return nil, err
+		}
+		s, err := w.setup(document, fn)
+		if err != nil {
+			return nil, err
+		}
+		flags := strings.Join(t.Flags, " ")
+		key := fmt.Sprintf("%s %p %p", flags, s.machine.Subtarget, t.Phase)
+		if known[key] == nil {
+			known[key] = &verify.Setup{CPU: s.machine.Subtarget, Config: run.config, Phases: s.phases, Named: w.named(), Flags: flags}
+		}
+		subjects = append(subjects, verify.Subject{Setup: known[key], Text: document.Text, Module: document.Module})
+	}
+}
