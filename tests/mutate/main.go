@@ -1,0 +1,135 @@
+// Command mutate measures how well tests and verification guard rule files. It
+// makes one small fault at a time, and sees whether rewrite test or else
+// rewrite verify notices. It lists the mutants that neither does.
+//
+//	go run ./tests/mutate [-all] [-n COUNT] [-seed N] [-min PERCENT] [DIRECTORY...]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter"
+)
+
+var shipped = []string{"rules/amdgpu/dpp", "rules/amdgpu/i1", "rules/generic"}
+
+func main() {
+	all := flag.Bool("all", false, "try every mutant")
+	count := flag.Int("n", 20, "otherwise try this many of each directory")
+	seed := flag.Uint64("seed", 1, "which picks them")
+	least := flag.Float64("min", 0, "exit with 1 if fewer than this `percent` are caught")
+	flag.Parse()
+	packs := flag.Args()
+	if len(packs) == 0 {
+		packs = shipped
+	}
+	if *all {
+		*count = -1
+	}
+	var total score
+	for _, pack := range packs {
+		s, err := measure(os.Stdout, pack, *count, *seed)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "mutate:", err)
+			os.Exit(2)
+		}
+		fmt.Printf("%s: %v\n", pack, s)
+		for fate, n := range s {
+			total[fate] += n
+		}
+	}
+	if fmt.Printf("total: %v\n", total); total.percent() < *least {
+		os.Exit(1)
+	}
+}
+
+// fate is what became of a mutant.
+type fate int
+
+const (
+	refused fate = iota // it does not load, and so does not count
+	tested
+	refuted
+	survived
+	fates
+)
+
+type score [fates]int
+
+func (s score) percent() float64 {
+	return 100 * float64(s[tested]+s[refuted]) / float64(max(s[tested]+s[refuted]+s[survived], 1))
+}
+
+func (s score) String() string {
+	return fmt.Sprintf("%.1f%% caught: %d by test, %d more by verify, %d survived (%d did not load)", s.percent(), s[tested], s[refuted], s[survived], s[refused])
+}
+
+// measure tries count mutants of a directory of rules, or all if count is negative.
+func measure(out io.Writer, pack string, count int, seed uint64) (s score, err error) {
+	rules, err := rewriter.Load(pack)
+	if err != nil {
+		return s, err
+	}
+	verifier, err := rewriter.NewVerifier(0)
+	if err != nil {
+		return s, err
+	}
+	if name := failingTest(rules, ""); name != "" {
+		return s, fmt.Errorf("test %q of %s fails with no mutation", name, pack)
+	}
+	all := mutants(rules.Program())
+	if count >= 0 && count < len(all) {
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+		all = all[:count]
+	}
+	for _, m := range all {
+		f, err := try(rules.Program(), m, verifier)
+		if err != nil {
+			return s, err
+		}
+		if s[f]++; f == survived || f == refuted {
+			outcome := map[fate]string{survived: "survived", refuted: "only verify caught"}[f]
+			fmt.Fprintf(out, "%v: %s: %s: %s -> %s\n", m.at, outcome, m.kind, strings.Join(strings.Fields(m.from), " "), strings.Join(strings.Fields(m.to), " "))
+		}
+	}
+	return s, nil
+}
+
+func try(original *dsl.Program, m mutant, verifier *rewriter.Verifier) (fate, error) {
+	var loader rewriter.Loader
+	for _, file := range original.Files {
+		loader.AddText(file.Path, m.apply(file))
+	}
+	rules, err := loader.Load()
+	if err != nil {
+		return refused, nil
+	}
+	if failingTest(rules, m.at.File.Path) != "" {
+		return tested, nil
+	}
+	affected := dependents(original, m.at)
+	verdicts, err := rules.Verify(verifier, rewriter.VerifyOptions{Select: func(rule *dsl.Case) bool { return affected[rule.Name] }})
+	if slices.ContainsFunc(verdicts, func(v rewriter.RuleVerdict) bool { return v.Verdict == rewriter.Refuted }) {
+		return refuted, err
+	}
+	return survived, err
+}
+
+// failingTest names a test that fails, looking in one file first.
+func failingTest(rules *rewriter.Rules, first string) string {
+	for _, inFirst := range []bool{true, false} {
+		for _, t := range rules.Program().Tests() {
+			if (t.Pos.File.Path == first) == inFirst && len(rules.RunTest(t, rewriter.Options{}).Failures) > 0 {
+				return t.Name
+			}
+		}
+	}
+	return ""
+}
