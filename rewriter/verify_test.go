@@ -145,3 +145,25 @@ body: |
 		}
 	}
 }
+
+func TestTheDocumentedSemanticsLoad(t *testing.T) {
+	page, err := os.ReadFile("../docs/verify.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, example, _ := strings.Cut(string(page), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	file := filepath.Join(t.TempDir(), "own.yaml")
+	if err := os.WriteFile(file, []byte(example), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	got := verdictOn(t, verifierOf(t, 0, file), `target amdgpu
+rule distance-from-zero {
+  match %d = S_ABSDIFF_I32 %x, 0
+  preserves $scc
+  replace %d = S_ABS_I32 %x
+}`)
+	if got.Verdict != rewriter.Checked {
+		t.Errorf("got %+v", got)
+	}
+}
