@@ -44,6 +44,7 @@ perWave:
 perLane:
   V_MOV_B32|V_MOV_B64|V_MOV_B64_DPP_PSEUDO|V_ACCVGPR_*_B32: src0
   V_MOV_B64_PSEUDO|AV_MOV_B*_IMM_PSEUDO(d, a): a
+  V_SWAP_B32(d, e, a, b): {d: a, e: b}
   V_MOV_B16: fit(src0, 16)
   V_CNDMASK_B{n}: 'fit(bit(maskIn, lane) ? src1 : src0, n)'
   V_CMP_{test}_{kind}{n}: {maskOut: 'vectorTest(test, kind, n)'}

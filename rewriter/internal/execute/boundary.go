@@ -43,7 +43,7 @@ type input struct {
 func (s *setting) findInputs(versions [2]*mir.Function) (inputs []input) {
 	index := map[mir.Reg]int{}
 	for _, f := range versions {
-		written := map[mir.Reg]bool{}
+		var written []mir.Reg
 		for i := range f.Instrs() {
 			for k := range i.Ops {
 				o := &i.Ops[k]
@@ -61,11 +61,12 @@ func (s *setting) findInputs(versions [2]*mir.Function) (inputs []input) {
 				if inputs[at].typed.bits != typed.bits {
 					inputs[at].typed = place{}
 				}
-				inputs[at].isExposed = inputs[at].isExposed || !written[o.Reg]
+				covers := func(r mir.Reg) bool { return r == o.Reg || s.semantics.Target.Covers(r, o.Reg) }
+				inputs[at].isExposed = inputs[at].isExposed || !slices.ContainsFunc(written, covers)
 			}
 			for k := range i.Ops {
-				if o := &i.Ops[k]; o.IsDef() && o.Reg.IsPhysical() {
-					written[o.Reg] = true
+				if o := &i.Ops[k]; o.IsDef() && o.Reg.IsPhysical() && !slices.Contains(written, o.Reg) {
+					written = append(written, o.Reg)
 				}
 			}
 		}

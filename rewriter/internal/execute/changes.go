@@ -14,6 +14,7 @@ type changes struct {
 	// changed has the instructions that only one version holds, and near also
 	// those that define their sources.
 	changed, near map[*mir.Instr]bool
+	spelt         map[*mir.Instr]string
 }
 
 // spell writes an instruction without what a rewrite updates in passing, such as kill flags.
@@ -34,8 +35,8 @@ func spell(f *mir.Function, i *mir.Instr) string {
 }
 
 func findChanges(versions [2]*mir.Function) changes {
-	c := changes{changed: map[*mir.Instr]bool{}, near: map[*mir.Instr]bool{}}
 	spelt := map[*mir.Instr]string{}
+	c := changes{changed: map[*mir.Instr]bool{}, near: map[*mir.Instr]bool{}, spelt: spelt}
 	reachable := reachableBlocks(versions[0])
 	for at := range min(len(versions[0].Blocks), len(versions[1].Blocks)) {
 		var lines [2][]string

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
 	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
@@ -32,7 +33,9 @@ const (
 type Result struct {
 	Verdict Verdict
 	// Exhaustive says that every value of the inputs was tried.
-	Exhaustive     bool
+	Exhaustive bool
+	// Inert says that only no-operations came or went, which needs few trials.
+	Inert          bool
 	Reason         string          // why it is NotChecked
 	Counterexample *Counterexample // of what is Refuted
 }
@@ -51,6 +54,8 @@ const (
 	stepsPerInstruction = 6
 	spareSteps          = 600
 )
+
+const inertTrials = 3
 
 // comparison holds the two versions, the original first.
 type comparison struct {
@@ -73,7 +78,11 @@ func Compare(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Func
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Verdict: Checked}
+	result := Result{Verdict: Checked, Inert: c.isInert()}
+	if result.Inert {
+		options.Trials = inertTrials
+		clear(c.missing)
+	}
 	widths, total := c.inputWidths()
 	if c.generic && total <= options.ExhaustiveBits {
 		result.Exhaustive = true
@@ -136,6 +145,25 @@ func newComparison(set *semantics.Set, cpu *targets.Subtarget, versions [2]*mir.
 	return c, nil
 }
 
+// isInert reports whether the versions are the same but for instructions that do nothing.
+func (c *comparison) isInert() bool {
+	isIdle := func(i *mir.Instr) bool { return i.Debug || c.semantics.DoesNothing(i.Op) }
+	for _, at := range c.blocks {
+		var lines [2][]string
+		for v, m := range c.machines {
+			for i := m.function.Blocks[at].First; i != nil; i = i.Next {
+				if !isIdle(i) {
+					lines[v] = append(lines[v], c.spelt[i])
+				}
+			}
+		}
+		if !slices.Equal(lines[0], lines[1]) {
+			return false
+		}
+	}
+	return len(c.blocks) > 0
+}
+
 func (c *comparison) inputWidths() (widths []int, total int) {
 	for k, p := range c.machines[0].inputs {
 		if !c.inputs[k].isExposed {
@@ -173,60 +201,6 @@ func (c *comparison) try(t *trial) *difference {
 		}
 	}
 	return d
-}
-
-// judge decides whether a difference refutes the rewrite. It does not if it may
-// come from facts about an opcode that has no semantics.
-func (c *comparison) judge(t *trial, d *difference) Result {
-	if op := c.unknownOpcode(d); op != 0 {
-		return Result{Reason: fmt.Sprintf("%s has no semantics", op)}
-	}
-	return Result{Verdict: Refuted, Counterexample: c.explain(t, d)}
-}
-
-func (c *comparison) unknownOpcode(d *difference) mir.Sym {
-	var accessChanged bool
-	var opaqueLoad mir.Sym
-	effects := map[string]int{}
-	for v, m := range c.machines {
-		for _, b := range m.blocks {
-			for _, st := range b.steps {
-				changed := c.changed[st.instr]
-				if st.Opaque && c.near[st.instr] {
-					return st.instr.Op
-				}
-				if st.Effect && changed {
-					effects[outline(m.function, st.instr)] += 1 - 2*v
-				}
-				if accessChanged = accessChanged || st.Access != nil && changed; st.ReadsMemory {
-					opaqueLoad = st.instr.Op
-				}
-			}
-		}
-	}
-	for _, m := range c.machines {
-		for i := range m.function.Instrs() {
-			if c.changed[i] && effects[outline(m.function, i)] != 0 {
-				return i.Op
-			}
-		}
-	}
-	if accessChanged && opaqueLoad != 0 {
-		return opaqueLoad
-	}
-	return d.unknown
-}
-
-// outline writes an instruction without its registers. An effect that keeps its
-// outline has only been given other registers, whose values must be the same.
-func outline(f *mir.Function, i *mir.Instr) string {
-	text := i.Op.String()
-	for k := range i.Ops {
-		if text += ","; i.Ops[k].Kind != mir.Register {
-			text += f.OperandString(&i.Ops[k])
-		}
-	}
-	return text
 }
 
 // shortfall says why the trials, which showed no difference, are not enough.

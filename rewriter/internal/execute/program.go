@@ -143,7 +143,7 @@ func (p *program) step(i *mir.Instr, named []place, c *changes) (st step, err er
 		}
 	}
 	if p.is(i, targets.IsCompare) && !c.changed[i] && !st.Effect {
-		st.coin = formula.Hash(spell(p.function, i)) | 1
+		st.coin = formula.Hash(c.spelt[i]) | 1
 	}
 	st.returns = p.is(i, targets.IsReturn)
 	st.leaves = st.Effect && (st.target >= 0 || p.is(i, targets.IsBranch)) || st.Jump != nil && st.target < 0

@@ -19,6 +19,7 @@ const (
 	instancesPerPhrase = 25 // a rule that speaks of many opcodes gets more
 	mostInstances      = 2500
 	triesPerInstance   = 8
+	dullWeight         = 7 // an instance that can show little counts as this many more
 	leastPerKind       = 4
 	narrowConstantBits = 8   // constants that have no more bits together take every value
 	narrowTries        = 600 // functions that are made so
@@ -33,6 +34,7 @@ type search struct {
 	maker     *instance.Maker
 	setups    []*Setup
 	wanted    int // instances drawn at random
+	spent     int // of those
 	isDrawing bool
 
 	// parents are the functions to vary: the rule's tests, and one or two of each kind on which it fired.
@@ -87,8 +89,8 @@ func (s *search) run(tests []trial) error {
 	}
 	s.wanted, s.isDrawing = wanted, true
 	clear(s.kinds)
-	enough := s.Checked + s.NotChecked + wanted
-	for try := 0; try < triesPerInstance*wanted && s.Checked+s.NotChecked < enough && s.Refutation == nil; try++ {
+	s.spent = 0
+	for try := 0; try < triesPerInstance*wanted && s.spent < wanted && s.Refutation == nil; try++ {
 		if err := s.draw(try > triesPerInstance*wanted/2 && s.Checked == 0); err != nil {
 			return err
 		}
@@ -182,6 +184,9 @@ func (s *search) attempt(subject Subject, mayBeMalformed int) error {
 		return err
 	}
 	s.record(&t)
+	if s.spent++; t.outcome.Inert || s.NotChecked > s.Checked {
+		s.spent += dullWeight
+	}
 	if s.kinds[kind]++; s.kinds[kind] <= 2 && t.outcome.Verdict == execute.Checked && strings.Count(subject.Text, "\n") < maxParentLines {
 		s.parents = append(s.parents, parent{subject, malformed})
 	}

@@ -193,6 +193,11 @@ func (s *Set) Family(op mir.Sym) string {
 // Describes reports whether an entry names the opcode.
 func (s *Set) Describes(op mir.Sym) bool { return s.lookUp(op).entry != nil }
 
+// DoesNothing reports whether an opcode is a no-operation.
+func (s *Set) DoesNothing(op mir.Sym) bool {
+	return s.Describes(op) && s.lookUp(op).entry.move == Nothing
+}
+
 // OperandName returns what formulas call an opcode's operand, or "".
 func (s *Set) OperandName(op *targets.Opcode, k int) string {
 	if e := s.lookUp(op.Name).entry; e != nil && k < len(e.operands) {

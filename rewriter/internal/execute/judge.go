@@ -1,0 +1,83 @@
+package execute
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// judge decides whether a difference refutes the rewrite. It does not if it may
+// come from facts about an opcode that has no semantics, or about an address.
+func (c *comparison) judge(t *trial, d *difference) Result {
+	if op := c.unknownOpcode(d); op != 0 {
+		return Result{Reason: fmt.Sprintf("%s has no semantics", op)}
+	}
+	if symbol := c.newSymbol(); symbol != "" {
+		return Result{Reason: fmt.Sprintf("the value of %s is unknown", symbol)}
+	}
+	return Result{Verdict: Refuted, Counterexample: c.explain(t, d)}
+}
+
+func (c *comparison) unknownOpcode(d *difference) mir.Sym {
+	var accessChanged bool
+	var opaqueLoad mir.Sym
+	effects := map[string]int{}
+	for v, m := range c.machines {
+		for _, b := range m.blocks {
+			for _, st := range b.steps {
+				changed := c.changed[st.instr]
+				if st.Opaque && c.near[st.instr] {
+					return st.instr.Op
+				}
+				if st.Effect && changed {
+					effects[outline(m.function, st.instr)] += 1 - 2*v
+				}
+				if accessChanged = accessChanged || st.Access != nil && changed; st.ReadsMemory {
+					opaqueLoad = st.instr.Op
+				}
+			}
+		}
+	}
+	for _, m := range c.machines {
+		for i := range m.function.Instrs() {
+			if c.changed[i] && effects[outline(m.function, i)] != 0 {
+				return i.Op
+			}
+		}
+	}
+	if accessChanged && opaqueLoad != 0 {
+		return opaqueLoad
+	}
+	return d.unknown
+}
+
+// outline writes an instruction without its registers. An effect that keeps its
+// outline has only been given other registers, whose values must be the same.
+func outline(f *mir.Function, i *mir.Instr) string {
+	text := i.Op.String()
+	for k := range i.Ops {
+		if text += ","; i.Ops[k].Kind != mir.Register {
+			text += f.OperandString(&i.Ops[k])
+		}
+	}
+	return text
+}
+
+// newSymbol finds a global or a frame object that only the rewritten function spells that way.
+func (c *comparison) newSymbol() string {
+	known := map[string]bool{}
+	for _, m := range c.machines {
+		for i := range m.function.Instrs() {
+			for _, o := range i.Ops {
+				if o.Kind != mir.Other || !strings.ContainsAny(o.Text, "@%&") || known[o.Text] || i.Debug {
+					continue
+				} else if !m.isOriginal {
+					return o.Text
+				}
+				known[o.Text] = true
+			}
+		}
+	}
+	return ""
+}
