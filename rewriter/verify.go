@@ -59,7 +59,7 @@ type FunctionVerdict struct {
 
 // verify checks the function that the worker has just changed, with at most limit firings.
 func (w *worker) verify(b *batch, document *mir.Document, fn *mir.Function, s *setup, limit int) error {
-	setup := &verify.Setup{CPU: s.machine.Subtarget, Config: w.config, Phases: s.phases, Named: w.named()}
+	setup := &verify.Setup{Triple: s.triple, CPU: s.machine.Subtarget, Config: w.config, Phases: s.phases, Named: w.named()}
 	subject := verify.Subject{Setup: setup, Text: document.Text, Module: document.Module}
 	o, err := w.options.Verifier.verifier.Function(subject, string(fn.AppendText(nil)), limit)
 	if err != nil {
@@ -170,9 +170,9 @@ func (r *Rules) subjects(t *dsl.Test, known map[string]*verify.Setup) (subjects 
 			return nil, err
 		}
 		flags := strings.Join(t.Flags, " ")
-		key := fmt.Sprintf("%s %p %p", flags, s.machine.Subtarget, t.Phase)
+		key := fmt.Sprintf("%s %s %p %p", flags, s.triple, s.machine.Subtarget, t.Phase)
 		if known[key] == nil {
-			known[key] = &verify.Setup{CPU: s.machine.Subtarget, Config: run.config, Phases: s.phases, Named: w.named(), Flags: flags}
+			known[key] = &verify.Setup{Triple: s.triple, CPU: s.machine.Subtarget, Config: run.config, Phases: s.phases, Named: w.named(), Flags: flags}
 		}
 		subjects = append(subjects, verify.Subject{Setup: known[key], Text: document.Text, Module: document.Module})
 	}

@@ -54,6 +54,7 @@ func (v *Verifier) know(target *targets.Target) *knowledge {
 
 // Setup is what is run on a function, and how.
 type Setup struct {
+	Triple string
 	CPU    *targets.Subtarget
 	Config *engine.Config
 	Phases []*dsl.Phase
@@ -130,6 +131,7 @@ func (b *bench) rewrite(s Subject, limit int, traces bool) (string, []engine.Fir
 		module = s.Module
 	}
 	m := b.machines[key]
+	m.Triple = s.Triple
 	result := m.Begin(f, module)
 	b.budget = limit
 	for _, phase := range s.Phases {
