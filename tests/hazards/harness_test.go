@@ -140,6 +140,23 @@ func covers(got, want []string) bool {
 	return slices.Equal(gotCode, wantCode) && slices.EqualFunc(gotWaits, wantWaits, wait.covers)
 }
 
+// withoutRepeats leaves out the repairs that llc adds again on every run: a counter wait behind an
+// equal one, and the V_NOPs before an S_SETREG.
+func withoutRepeats(lines []string) (kept []string) {
+	for _, line := range lines {
+		for len(kept) > 0 {
+			last := kept[len(kept)-1]
+			sameWait := last == line && strings.HasPrefix(line, "S_WAITCNT_DEPCTR")
+			if !sameWait && !(strings.HasPrefix(last, "V_NOP_e32") && strings.HasPrefix(line, "S_SETREG")) {
+				break
+			}
+			kept = kept[:len(kept)-1]
+		}
+		kept = append(kept, line)
+	}
+	return kept
+}
+
 func difference(want, got []string) string {
 	before, after := strings.Join(want, "\n")+"\n", strings.Join(got, "\n")+"\n"
 	text, _ := udiff.ToUnified("llc", "rewrite", before, udiff.Lines(before, after), 25)
@@ -194,7 +211,7 @@ func (g group) compareWithLLC(t *testing.T, input, repaired string) {
 			continue
 		case covers(got[k], want[k]):
 			longer++
-		case !covers(want[k], got[k]) && slices.Equal(rechecked[k], got[k]):
+		case !covers(want[k], got[k]) && slices.Equal(withoutRepeats(rechecked[k]), withoutRepeats(got[k])):
 			// A longer wait at one place also serves a later one, where llc then finds nothing missing.
 			earlier++
 		default:
