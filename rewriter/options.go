@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/dsl/spell"
@@ -63,6 +64,8 @@ type Report struct {
 	Functions, Changed int
 	// Cases has an entry for each rule and case that the run could have tried.
 	Cases map[*dsl.Case]*Counts
+	// Elapsed has, by phase, the time of matching and rewriting on all threads, without reading and printing.
+	Elapsed map[string]time.Duration
 }
 
 // Counts is how often a rule or case got how far.
@@ -81,6 +84,16 @@ func (r *Report) Add(other *Report) {
 	for c, counts := range other.Cases {
 		r.count(c, counts)
 	}
+	for phase, elapsed := range other.Elapsed {
+		r.time(phase, elapsed)
+	}
+}
+
+func (r *Report) time(phase string, more time.Duration) {
+	if r.Elapsed == nil {
+		r.Elapsed = map[string]time.Duration{}
+	}
+	r.Elapsed[phase] += more
 }
 
 func (r *Report) count(c *dsl.Case, more *Counts) {

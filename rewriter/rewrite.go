@@ -96,6 +96,9 @@ func (r *run) stream(dst io.Writer, src *mir.Reader) (*Report, error) {
 			for c, counts := range m.Counts {
 				report.count(c, (*Counts)(counts))
 			}
+			for phase, elapsed := range m.Elapsed {
+				report.time(phase.Name, elapsed)
+			}
 		}
 	}
 	return report, err

@@ -38,6 +38,7 @@ type apply struct {
 
 	output                       string
 	inPlace, check, stats, trace bool
+	timePasses                   bool
 
 	rules    *rewriter.Rules
 	report   rewriter.Report
@@ -53,6 +54,7 @@ func newApply(flags *flag.FlagSet) *apply {
 	flags.BoolVar(&a.inPlace, "w", false, "write the result over each input")
 	flags.BoolVar(&a.check, "check", false, "print each rewrite that would happen, write no MIR, and exit with 1 if there is one")
 	flags.BoolVar(&a.stats, "stats", false, "print the firings of each rule on standard error")
+	flags.BoolVar(&a.timePasses, "time-passes", false, "print each phase's time, without reading and printing, on standard error")
 	flags.BoolVar(&a.trace, "trace", false, "print each firing with its before and after on standard error")
 	flags.BoolVar(&a.options.StripComments, "strip-comments", false, "drop comments, as llc does")
 	flags.BoolVar(&a.options.Interpret, "interpret", false, "try every rule in turn, with no automaton or worklist")
@@ -106,6 +108,11 @@ func (a *apply) run(files []string) (err error) {
 	}
 	if a.stats {
 		printStats(&a.report)
+	}
+	for _, phase := range slices.Sorted(maps.Keys(a.report.Elapsed)) {
+		if a.timePasses {
+			fmt.Fprintf(os.Stderr, "%.4f s in %s\n", a.report.Elapsed[phase].Seconds(), phase)
+		}
 	}
 	if a.findings > 0 {
 		return errFindings

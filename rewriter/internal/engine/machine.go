@@ -8,6 +8,7 @@ package engine
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/matcher"
@@ -72,6 +73,8 @@ type Machine struct {
 	dsl.Context
 	// Counts has the totals over all functions.
 	Counts map[*dsl.Case]*Counts
+	// Elapsed has the time of matching and rewriting.
+	Elapsed map[*dsl.Phase]time.Duration
 
 	config   *Config
 	automata map[*dsl.Definition]*matcher.Automaton
@@ -101,7 +104,7 @@ type perFunction struct {
 
 // New returns a machine for a subtarget.
 func New(config *Config, subtarget *targets.Subtarget) *Machine {
-	m := &Machine{config: config, automata: map[*dsl.Definition]*matcher.Automaton{}, Counts: map[*dsl.Case]*Counts{}}
+	m := &Machine{config: config, automata: map[*dsl.Definition]*matcher.Automaton{}, Counts: map[*dsl.Case]*Counts{}, Elapsed: map[*dsl.Phase]time.Duration{}}
 	m.Context = dsl.Context{Target: subtarget.Target, Subtarget: subtarget, Options: config.Options, Host: m}
 	return m
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/matcher"
@@ -40,7 +41,10 @@ func (m *Machine) runStage(stage *dsl.Stage) error {
 	s := sweeper{Machine: m, stage: stage, rules: m.automaton(&stage.Rules), maxFirings: baseFirings + firingsPerInstr*int(m.Fn.NumInstrs)}
 	w := &m.worklist
 	w.active = !stage.Once && !m.config.PlainSweeps
-	defer w.reset(false, false)
+	defer func(start time.Time) {
+		w.reset(false, false)
+		m.Elapsed[stage.Phase] += time.Since(start)
+	}(time.Now())
 	for {
 		before := s.firings
 		if err := s.sweep(); err != nil || stage.Once || s.firings == before {
