@@ -7,7 +7,8 @@ import "github.com/rewrite/rewrite/targets/internal/view"
 
 // Code is the target's part in targets.Subtarget.Check and targets.Target.Queries.
 var Code = view.Code{
-	Check: check,
+	Check:   check,
+	Restart: prepareRestart,
 	Queries: []view.Query{
 		{Name: "passes", OfInstr: passes, Doc: "The number of passes that a matrix instruction takes on this CPU."},
 		{Name: "encodedSize", OfInstr: encodedSize, Doc: "The size of an instruction in bytes, with its literal or extra addresses."},

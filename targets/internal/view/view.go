@@ -42,6 +42,23 @@ type Code struct {
 	// classes cannot be encoded. It may be nil.
 	Check   func(Instr) error
 	Queries []Query
+	// Restart repairs a file for llc to read back. It may be nil.
+	Restart func(*Printed)
+}
+
+// Printed is a MIR file in llc's own layout.
+type Printed struct {
+	IR         string // the first document
+	Module     *mir.Module
+	Functions  []PrintedFunction
+	GlobalISel bool // it selects the instructions, and not SelectionDAG
+}
+
+// PrintedFunction is one document of a Printed.
+type PrintedFunction struct {
+	Function     *mir.Function // as it was read; its body is not parsed
+	Text         string
+	Unverifiable bool // llc's verifier is known to refuse it, although llc compiles it
 }
 
 // Query is a function for guards, of an instruction or of its operand k.
