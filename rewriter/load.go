@@ -108,16 +108,25 @@ func (l *Loader) addFile(path string, embedded bool, read func() ([]byte, error)
 	l.files = append(l.files, &dsl.File{Path: path, Text: string(text), Embedded: embedded})
 }
 
-// Load checks what has been added, and reports all errors together. With errors
-// in the rules it also returns as much of them as it could make out, which is
-// for inspection only.
-func (l *Loader) Load() (*Rules, error) {
+// Files returns copies of the files that have been added, unchecked, or the errors in reading them.
+func (l *Loader) Files() ([]*dsl.File, error) {
 	if len(l.errs) > 0 {
 		return nil, errors.Join(l.errs...)
 	}
 	files := make([]*dsl.File, len(l.files))
 	for k, file := range l.files {
 		files[k] = new(*file)
+	}
+	return files, nil
+}
+
+// Load checks what has been added, and reports all errors together. With errors
+// in the rules it also returns as much of them as it could make out, which is
+// for inspection only.
+func (l *Loader) Load() (*Rules, error) {
+	files, err := l.Files()
+	if err != nil {
+		return nil, err
 	}
 	// A registered function hides a built-in of its name, also one that a later release adds.
 	shipped := slices.DeleteFunc(builtin.Functions(), func(f *dsl.Function) bool {

@@ -71,6 +71,7 @@ type Table struct {
 
 // Row is one entry of a Table. Integer and string keys are leaves of Keys.
 type Row struct {
+	Pos   lexer.Position
 	Keys  SetExpr `parser:"@@ ':'"`
 	Value Expr    `parser:"@@ ','?"`
 }

@@ -21,6 +21,9 @@ var keywords = func() map[string]bool {
 	return all
 }()
 
+// IsOperatorWord reports whether word is one of expr's operators.
+func IsOperatorWord(word string) bool { return slices.Contains(operatorWords, word) }
+
 // IsReserved reports whether word is a keyword of the language or of expr.
 func IsReserved(word string) bool {
 	switch word {
