@@ -13,7 +13,7 @@ const (
 	plain      region = iota
 	expression        // written in expr
 	line              // an instruction, or a table's keys
-	operand           // a register with its class
+	operand           // a register with its class, in an instruction
 	setTerms          // the value of a set
 	literal           // MIR or flags, whose spaces are the author's
 )
@@ -63,8 +63,10 @@ func (m *marks) mark(node reflect.Value) {
 		m.fill(n.Span, line)
 		m.fill(n.MemText, literal)
 	case *syntax.Operand:
-		if m.fill(n.Span, operand); n.Sigil == 0 {
+		if n.Sigil == 0 {
 			m.fill(n.Span, literal)
+		} else if m.regions[n.Start] == line {
+			m.fill(n.Span, operand)
 		}
 	case *syntax.Class:
 		m.fill(n.Type, literal)
