@@ -82,7 +82,7 @@ type RuleVerdict struct {
 	Rule    *dsl.Case
 	Verdict Verdict
 	// Checked counts the functions on which the rule fired and nothing differed,
-	// Exhaustive those of them that ran on every input, and NotChecked the others on which it fired.
+	// Exhaustive those of them that ran on every input, and NotChecked those that lacked semantics.
 	Checked, Exhaustive, NotChecked int
 	// Explanation is the counterexample, in several lines, or why some or all functions were not checked.
 	Explanation string

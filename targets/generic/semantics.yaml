@@ -62,6 +62,8 @@ special:
   REG_SEQUENCE: sequence
   INSERT_SUBREG: insert
   G_BITCAST|G_MERGE_VALUES|G_UNMERGE_VALUES|G_BUILD_VECTOR|G_CONCAT_VECTORS: repack
+  G_EXTRACT_VECTOR_ELT: getElement
+  G_INSERT_VECTOR_ELT: setElement
   BUNDLE|KILL|LIFETIME_*|CFI_INSTRUCTION|*_LABEL|DBG_*|PSEUDO_PROBE: nothing
   INLINEASM*|FAKE_USE: effect
 
@@ -162,6 +164,7 @@ perWave:
   G_PTRTOINT|G_INTTOPTR(d, a): a
   G_PTR_ADD(d, p, n):
     d: p + signed(n)
+    valid: width(n) == width(p)
     poison: >-
       flag("nuw") && carries(p, n, 0, width(d)) ||
       (flag("nusw") || flag("inbounds")) && carries(p, zext(signed(n), width(d)), 0, width(d)) != (signed(n) < 0)

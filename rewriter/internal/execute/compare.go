@@ -34,6 +34,8 @@ type Result struct {
 	Verdict Verdict
 	// Exhaustive says that every value of the inputs was tried.
 	Exhaustive bool
+	// Vacuous says that the changed code never ran to a defined result.
+	Vacuous bool
 	// Inert says that only no-operations came or went, which needs few trials.
 	Inert          bool
 	Reason         string          // why it is NotChecked
@@ -111,7 +113,7 @@ func Compare(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Func
 		}
 	}
 	if reason := c.shortfall(); reason != "" {
-		return Result{Reason: reason}, nil
+		return Result{Reason: reason, Vacuous: true}, nil
 	}
 	return result, nil
 }

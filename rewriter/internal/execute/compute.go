@@ -150,7 +150,9 @@ func (m *machine) result(st *step, r *semantics.Result, lane int) value {
 	if st.Opaque && !st.PerLane && st.places[r.Slot].kind == vector {
 		v.Bits = formula.Mix(v.Bits, uint64(lane))
 	}
-	if st.Poison != nil {
+	if v.Poison != 0 {
+		v.Poison = formula.Mask(64)
+	} else if st.Poison != nil {
 		if t := m.test(st.Poison, lane); t.Bits != 0 || t.Poison != 0 || m.isOriginal && t.Undefined != 0 {
 			v.Poison = formula.Mask(64)
 		}

@@ -1,6 +1,8 @@
 package execute
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -29,7 +31,7 @@ func Inspect(set *semantics.Set, cpu *targets.Subtarget, f *mir.Function) (Inspe
 		for k := range b.steps {
 			st := &b.steps[k]
 			found.Flags[st.instr] = st.Flags
-			if _, err := cpu.Check(f, st.instr); err != nil || st.Malformed || p.misfits(st) {
+			if _, err := cpu.Check(f, st.instr); err != nil || st.Malformed || p.misfits(st) || p.isUntyped(st) {
 				found.Malformed++
 			}
 		}
@@ -40,6 +42,13 @@ func Inspect(set *semantics.Set, cpu *targets.Subtarget, f *mir.Function) (Inspe
 		}
 	}
 	return found, nil
+}
+
+// isUntyped reports whether a generic instruction has a register with no type.
+func (p *program) isUntyped(st *step) bool {
+	return p.is(st.instr, targets.IsGeneric) && slices.ContainsFunc(st.instr.Explicit(), func(o mir.Operand) bool {
+		return o.Kind == mir.Register && (!o.Reg.IsVirtual() || p.function.VRegs[o.Reg].Type == 0)
+	})
 }
 
 // misfits reports whether a move's sources do not make up its results.
@@ -54,6 +63,10 @@ func (p *program) misfits(st *step) bool {
 				return true
 			}
 		}
+	case semantics.GetElement:
+		return operands[1].elements == 0 || operands[1].elementBits() != operands[0].bits
+	case semantics.SetElement:
+		return operands[1].elements == 0 || operands[1].elementBits() != operands[2].bits || p.cannotCopy(operands[0], operands[1])
 	case semantics.Repack:
 		balance := 0
 		for k, o := range operands {

@@ -57,6 +57,7 @@ func newMachine(p *program, isOriginal bool) *machine {
 	for k := range m.gathered {
 		m.gathered[k] = make([]value, p.lanes)
 	}
+	m.env.Pessimistic = isOriginal
 	m.firstVisit = make([]int, len(p.blocks))
 	return m
 }

@@ -16,11 +16,9 @@ func (m *machine) move(st *step) {
 	case semantics.Undefine:
 		m.undefine(&operands[0])
 	case semantics.Copy:
-		if len(operands) > 1 {
-			m.copy(&operands[0], &operands[1])
-		}
+		m.copy(&operands[0], &operands[1])
 	case semantics.Sequence, semantics.Insert:
-		if st.Move == semantics.Insert && len(operands) > 1 {
+		if st.Move == semantics.Insert {
 			m.copy(&operands[0], &operands[1])
 		}
 		for k := 2; k < len(operands); k++ {
@@ -30,7 +28,28 @@ func (m *machine) move(st *step) {
 		}
 	case semantics.Repack:
 		m.repack(operands[:defs], operands[defs:])
+	case semantics.GetElement:
+		if element, ok := m.element(&operands[1], &operands[2], &operands[0]); ok {
+			m.copy(&operands[0], &element)
+		}
+	case semantics.SetElement:
+		m.copy(&operands[0], &operands[1])
+		if element, ok := m.element(&operands[0], &operands[3], &operands[0]); ok {
+			m.copy(&element, &operands[2])
+		}
 	}
+}
+
+// element finds one of a vector's. If there may be none at the index, it poisons the result instead.
+func (m *machine) element(vector, index, result *place) (place, bool) {
+	i := m.read(index, 0, m.firstLane())
+	if i.Poison == 0 && i.Bits < uint64(vector.elements) && (i.Undefined == 0 || !m.isOriginal) {
+		return vector.part(int(i.Bits)*vector.elementBits(), vector.elementBits()), true
+	}
+	for at := 0; at < result.bits; at += 64 {
+		m.put(result, at, m.firstLane(), value{Poison: formula.Mask(64)})
+	}
+	return place{}, false
 }
 
 func (m *machine) undefine(p *place) {

@@ -36,7 +36,8 @@ type Finding struct {
 	// Checked counts the instances on which it fired and nothing differed, and
 	// Exhaustive those of them that ran on every input.
 	Checked, Exhaustive int
-	// NotChecked counts the others on which it fired. Reason is that of the first.
+	// NotChecked counts those that could not be judged, other than for having no defined result.
+	// Reason is that of the first.
 	NotChecked int
 	Reason     string
 	Refutation *Refutation

@@ -36,6 +36,7 @@ type search struct {
 	wanted    int // instances drawn at random
 	spent     int // of those
 	isDrawing bool
+	vacuity   string // why the first instance that could show nothing could not
 
 	// parents are the functions to vary: the rule's tests, and one or two of each kind on which it fired.
 	parents []parent
@@ -96,7 +97,7 @@ func (s *search) run(tests []trial) error {
 		}
 	}
 	if s.Checked == 0 && s.NotChecked == 0 {
-		s.Reason = "it fired on no test and on no generated instance"
+		s.Reason = cmp.Or(s.vacuity, "it fired on no test and on no generated instance")
 	}
 	return nil
 }
@@ -220,6 +221,8 @@ func (s *search) record(t *trial) {
 		if s.Checked++; o.Exhaustive {
 			s.Exhaustive++
 		}
+	case o.Vacuous:
+		s.vacuity = cmp.Or(s.vacuity, o.Reason)
 	case o.Verdict == execute.NotChecked:
 		s.NotChecked, s.Reason = s.NotChecked+1, cmp.Or(s.Reason, o.Reason)
 	case o.Culprit.Rule == s.Rule:

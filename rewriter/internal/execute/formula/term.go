@@ -90,7 +90,9 @@ func choose(condition, yes, no Term) Term {
 		v := chosen(e)
 		if c.Undefined != 0 {
 			w := other(e)
-			v.Undefined |= w.Undefined | w.Poison | (v.Bits ^ w.Bits)
+			if v.Undefined |= w.Undefined | w.Poison | (v.Bits ^ w.Bits); e.Pessimistic {
+				v.Poison |= w.Poison
+			}
 		}
 		v.Poison |= c.Poison
 		return v

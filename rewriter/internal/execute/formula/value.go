@@ -89,6 +89,8 @@ type Env struct {
 	Part int
 	// Noise decides what undefined bits hold: 0 for zeros, 1 for ones, or a seed.
 	Noise uint64
+	// Pessimistic makes a value poison if some choice of undefined bits would.
+	Pessimistic bool
 }
 
 // Undefined returns a value of which nothing is known.

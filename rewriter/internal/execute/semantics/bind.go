@@ -32,10 +32,12 @@ func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 	switch e := b.entry; {
 	case b.opcode == nil || e != nil && e.effect || isOrdered(b.instr):
 		return &Meaning{Effect: true}, nil
-	case e != nil && e.move != 0:
-		return &Meaning{Move: e.move}, nil
 	case int(b.instr.NumExplicit) < len(b.opcode.Operands) && !b.opcode.Is(targets.IsVariadic):
 		return &Meaning{Effect: true}, nil
+	case e != nil && e.move != 0 && int(b.instr.NumExplicit) < leastOperands[e.move]:
+		return &Meaning{Effect: true}, nil
+	case e != nil && e.move != 0:
+		return &Meaning{Move: e.move}, nil
 	}
 	b.read = map[int]bool{}
 	for _, y := range s.layers {
@@ -55,6 +57,8 @@ func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 	}
 	return &Meaning{Effect: true}, b.err
 }
+
+var leastOperands = map[Move]int{Undefine: 1, Copy: 2, Insert: 4, GetElement: 3, SetElement: 4}
 
 func isOrdered(i *mir.Instr) bool {
 	return slices.ContainsFunc(i.MemOperands(), func(m mir.MemOperand) bool { return m.Volatile || m.Atomic })

@@ -200,6 +200,7 @@ func (l *loader) entryHead(key *yaml.Node, mustExist bool) *entry {
 
 var moves = map[string]Move{
 	"nothing": Nothing, "undefined": Undefine, "copy": Copy, "sequence": Sequence, "insert": Insert, "repack": Repack,
+	"getElement": GetElement, "setElement": SetElement,
 }
 
 func (l *loader) special(e *entry, n *yaml.Node) {

@@ -17,9 +17,11 @@ const (
 	Nothing  Move = iota + 1
 	Undefine      // the results are undefined
 	Copy
-	Sequence // pairs of a register and the sub-register that it fills
-	Insert   // a register, and one that replaces a sub-register of it
-	Repack   // the sources' bits, end to end, are the results' bits
+	Sequence   // pairs of a register and the sub-register that it fills
+	Insert     // a register, and one that replaces a sub-register of it
+	Repack     // the sources' bits, end to end, are the results' bits
+	GetElement // a vector and an index
+	SetElement // a vector, an element and an index
 )
 
 // Meaning is what one instruction does. Its terms read slots: one for each of
