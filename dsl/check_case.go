@@ -88,8 +88,7 @@ type caseChecker struct {
 
 func (p *Program) checkCase(part *Part, name string, params []syntax.Param, body *syntax.Case) *Case {
 	s, def := p.newScope(part.Pos.File), part.Definition
-	out := &Case{ID: p.numCases, Name: name, Pos: s.at(body.Name.Offset), End: s.at(body.Close.Pos.Offset), Part: part, Subject: NoSlot}
-	p.numCases++
+	out := &Case{ID: next(&p.numCases), Name: name, Pos: s.at(body.Name.Offset), End: s.at(body.Close.Pos.Offset), Part: part, Subject: NoSlot}
 	c := &caseChecker{scope: s, out: out, def: def, matched: Matched{Root: NoSlot}, lineOf: map[int]int{}, defOf: map[int]int{}}
 	for k, param := range params {
 		s.bind(param.Name, def.Params[k].Type)
@@ -104,6 +103,11 @@ func (p *Program) checkCase(part *Part, name string, params []syntax.Param, body
 	out.Steps = c.steps(body.Steps)
 	out.Names = s.names
 	c.findDispatch()
+	for _, step := range out.Steps {
+		if find, ok := step.(*Find); ok {
+			out.Finds = append(out.Finds, find)
+		}
+	}
 	if n := len(out.Steps); def.Keyword == "func" {
 		if n == 0 || !isYield(out.Steps[n-1]) {
 			p.errorf(out.Pos, "a case of a function ends in \"yield\"")

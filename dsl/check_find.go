@@ -14,7 +14,7 @@ func (c *caseChecker) find(at At, f *syntax.Find) Step {
 		}
 		return &Pick{at, c.bind(f.Pick.Name, list.Type.Elem()), list}
 	}
-	step := &Find{At: at, From: c.expr(f.From.Span, Place), Forward: f.Direction == "after", InBlock: f.InBlock, Distance: NoSlot}
+	step := &Find{At: at, ID: next(&c.numFinds), From: c.expr(f.From.Span, Place), Forward: f.Direction == "after", InBlock: f.InBlock, Distance: NoSlot}
 	if f.Within != nil {
 		step.Within = c.expr(f.Within.Span, Int)
 	}

@@ -90,6 +90,12 @@ func (p *Program) check(embedded bool) error {
 	return nil
 }
 
+// next counts up from 0.
+func next(counter *int) int {
+	*counter++
+	return *counter - 1
+}
+
 // maxErrors bounds the errors that are reported.
 const maxErrors = 200
 
@@ -221,7 +227,7 @@ func (l *loader) declareSymbol(key scopedName, pos Pos, chunk syntax.Chunk) {
 		return
 	}
 	if symbol.Definition == nil {
-		symbol.Definition = &Definition{Name: key.name, Keyword: chunk.Keyword, Max: chunk.Max}
+		symbol.Definition = &Definition{ID: next(&l.numDefinitions), Name: key.name, Keyword: chunk.Keyword, Max: chunk.Max}
 	}
 	part := &Part{Pos: pos, Definition: symbol.Definition, program: l.Program, chunk: chunk, symbol: symbol}
 	symbol.Definition.Parts = append(symbol.Definition.Parts, part)

@@ -113,6 +113,9 @@ func (l *loader) place(file *File, chunks []syntax.Chunk) {
 			if stage.Phase == own && len(stage.Rules.Parts) == 0 {
 				l.Phases = append(l.Phases, own)
 			}
+			if len(stage.Rules.Parts) == 0 {
+				stage.Rules.ID = next(&l.numDefinitions)
+			}
 			part := &Part{Pos: pos, Definition: &stage.Rules, Stage: stage, When: when, program: l.Program, chunk: chunk}
 			stage.Rules.Parts = append(stage.Rules.Parts, part)
 			l.Parts = append(l.Parts, part)

@@ -16,13 +16,15 @@ type Program struct {
 	Symbols []*Symbol
 	Parts   []*Part // of all rules, actions and functions, in the order of the text
 
-	checking  sync.Mutex // held while a declaration is checked after Load
-	functions map[string][]*Function
-	symbols   map[scopedName]*Symbol
-	tests     []pendingTest
-	faults    []fault
-	numConsts int
-	numCases  int
+	checking       sync.Mutex // held while a declaration is checked after Load
+	functions      map[string][]*Function
+	symbols        map[scopedName]*Symbol
+	tests          []pendingTest
+	faults         []fault
+	numConsts      int
+	numCases       int
+	numDefinitions int
+	numFinds       int
 }
 
 // Symbol is a named declaration. After it is resolved, one of its last fields is set.
@@ -99,6 +101,7 @@ type Stage struct {
 
 // Definition is a list of cases: the rules of a stage, an action or a function.
 type Definition struct {
+	ID      int // dense in the program
 	Name    string
 	Keyword string // rule, action or func
 	Max     bool
@@ -165,6 +168,7 @@ type Case struct {
 	Pos, End Pos
 	Part     *Part
 	Steps    []Step
+	Finds    []*Find  // those of Steps, but for nested ones
 	Guards   []*Where // those of Steps, nested ones included, by Where.Index
 
 	// Names has an entry for each slot of the case's frame. Parameters come

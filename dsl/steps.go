@@ -41,6 +41,12 @@ type PatternLine struct {
 	Operands []PatternOperand
 }
 
+// OpcodeOnly reports whether p tests nothing but its root's opcode.
+func (p *Pattern) OpcodeOnly() bool {
+	root := p.Lines[0]
+	return len(p.Lines) == 1 && len(root.Operands) == 0 && root.Open && root.NumDefs < 0 && root.NumUses == 0 && root.Flags == 0 && root.Via == NoSlot
+}
+
 // PatternOperand tests and binds one operand.
 type PatternOperand struct {
 	Text  string
@@ -86,6 +92,7 @@ const MaxTracks = 4
 // each instruction that is passed.
 type Find struct {
 	At
+	ID       int // dense in the program
 	Pattern  *Pattern
 	From     *Expr
 	Forward  bool
@@ -269,11 +276,19 @@ func (s *OpcodeSet) Listed() []*targets.Opcode { return s.listed }
 
 // Has reports whether the opcode is in s.
 func (s *OpcodeSet) Has(op mir.Sym) bool {
-	if len(s.listed) == 1 {
-		return s.listed[0].Name == op
-	}
 	if known := s.known.Load(op); known != nil {
-		return *known
+		return known == &answers[1]
 	}
-	return *s.known.Store(op, new(s.test(op)))
+	return s.learn(op)
+}
+
+// answers are what OpcodeSet.known points to: no and yes.
+var answers = [2]bool{false, true}
+
+func (s *OpcodeSet) learn(op mir.Sym) bool {
+	answer := &answers[BoolValue(s.test(op)).Int]
+	if len(s.listed) != 1 {
+		s.known.Store(op, answer)
+	}
+	return *answer
 }

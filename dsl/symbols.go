@@ -65,8 +65,7 @@ func (p *Program) define(s *Symbol, decl *syntax.Decl) {
 }
 
 func (p *Program) newConst(name string, value *Closed) *Const {
-	p.numConsts++
-	return &Const{Name: name, Value: value, id: p.numConsts - 1}
+	return &Const{Name: name, Value: value, id: next(&p.numConsts)}
 }
 
 // checkName refuses a name that an expression could not use.

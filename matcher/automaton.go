@@ -42,12 +42,13 @@ type Automaton struct {
 	byOpcode []*State // by symbol
 	states   int
 	probes   map[Probe]*Probe
-	needs    [][]string // by case: words without which a function cannot hold a match
+	shared   [][]*Candidate // by case: one for each list of steps that has been left
+	needs    [][]string     // by case: words without which a function cannot hold a match
 }
 
 // New returns the automaton of cases.
 func New(c *dsl.Context, cases []*dsl.Case, lifting Lifting) *Automaton {
-	a := &Automaton{context: c, cases: cases, lifting: lifting, probes: map[Probe]*Probe{}}
+	a := &Automaton{context: c, cases: cases, lifting: lifting, probes: map[Probe]*Probe{}, shared: make([][]*Candidate, len(cases))}
 	for _, each := range cases {
 		a.needs = append(a.needs, a.wordsNeeded(each))
 	}
@@ -77,7 +78,9 @@ func (a *Automaton) Start(op mir.Sym) *State {
 	}
 	var variants []*variant
 	for order, c := range a.cases {
-		variants = append(variants, a.variants(&Candidate{c, c.Steps, order}, op)...)
+		if a.lifting == Nothing || c.Dispatch == nil || Admits(a.context, c.Dispatch.Lines[0], op) {
+			variants = a.addVariants(variants, order, op)
+		}
 	}
 	a.byOpcode = append(a.byOpcode, make([]*State, max(0, int(op)+1-len(a.byOpcode)))...)
 	a.byOpcode[op] = a.newState(variants, nil)

@@ -20,8 +20,8 @@ type form struct {
 	order   []uint8
 }
 
-// forms returns the ways in which an instruction written with op can match line.
-func (a *Automaton) forms(line *dsl.PatternLine, op mir.Sym) (forms []form) {
+// addForms adds the ways in which an instruction written with op can match line.
+func (a *Automaton) addForms(forms []form, line *dsl.PatternLine, op mir.Sym) []form {
 	known := a.context.Target.Opcode(op)
 	if line.Opcodes == nil || line.Opcodes.Has(op) {
 		forms = append(forms, form{op, known, nil})
@@ -34,48 +34,57 @@ func (a *Automaton) forms(line *dsl.PatternLine, op mir.Sym) (forms []form) {
 	return forms
 }
 
-// variants returns the ways in which a case can succeed for an opcode, which is 0 for no instruction.
-func (a *Automaton) variants(c *Candidate, op mir.Sym) (variants []*variant) {
-	pattern := c.Case.Dispatch
-	forms := []form{{written: op, seen: a.context.Target.Opcode(op)}}
-	if a.lifting >= Patterns && pattern != nil {
-		forms = a.forms(pattern.Lines[0], op)
+// addVariants adds the ways in which a case can succeed for an opcode, which is 0 for no instruction.
+func (a *Automaton) addVariants(variants []*variant, order int, op mir.Sym) []*variant {
+	c := a.cases[order]
+	var formBuffer [2]form
+	var stepBuffer [16]dsl.Step
+	forms, steps := append(formBuffer[:0], form{written: op, seen: a.context.Target.Opcode(op)}), c.Steps
+	if a.lifting >= Patterns && c.Dispatch != nil {
+		forms = a.addForms(forms[:0], c.Dispatch.Lines[0], op)
 	}
 	if a.lifting >= Decided {
-		forms = a.decide(c, forms)
+		forms, steps = a.decide(c, forms, stepBuffer[:0])
+	}
+	if len(forms) == 0 {
+		return variants
+	}
+	at := slices.IndexFunc(a.shared[order], func(known *Candidate) bool { return slices.Equal(known.Steps, steps) })
+	if at < 0 {
+		at, a.shared[order] = len(a.shared[order]), append(a.shared[order], &Candidate{c, slices.Clone(steps), order})
+	}
+	candidate := a.shared[order][at]
+	if a.lifting == Nothing || c.Dispatch == nil || c.Dispatch.OpcodeOnly() {
+		return append(variants, &variant{candidate: candidate})
 	}
 	for _, root := range forms {
-		if a.lifting == Nothing || pattern == nil {
-			return []*variant{{candidate: c}}
-		}
-		for _, p := range a.expand(c.Case, root) {
-			variants = append(variants, &variant{c, p.tests})
+		for _, p := range a.expand(c, root) {
+			variants = append(variants, &variant{candidate, p.tests})
 		}
 	}
 	return variants
 }
 
-// decide evaluates the guards that the opcode and subtarget settle. It drops
-// the forms for which one is false, and from c.Steps those that are true.
-func (a *Automaton) decide(c *Candidate, forms []form) []form {
-	subject := c.Case.Subject
-	c.Steps = slices.DeleteFunc(slices.Clone(c.Steps), func(step dsl.Step) bool {
-		if p, ok := step.(*dsl.Pattern); ok && p != c.Case.Dispatch && p.Lines[0].Inst == subject {
+// decide evaluates the guards that the opcode and subtarget settle. It drops the
+// forms for which one is false, and adds to steps all but those that are true.
+func (a *Automaton) decide(c *dsl.Case, forms []form, steps []dsl.Step) ([]form, []dsl.Step) {
+	subject := c.Subject
+	for _, step := range c.Steps {
+		if p, ok := step.(*dsl.Pattern); ok && p != c.Dispatch && p.Lines[0].Inst == subject {
 			subject = dsl.NoSlot // it may be commuted from here on
 		}
-		guard, ok := step.(*dsl.Where)
-		if !ok || !guard.Cond.KnownBy(subject) {
-			return false
-		}
-		before := len(forms)
-		forms = slices.DeleteFunc(forms, func(f form) bool { return !a.holds(c.Case, guard, f) })
-		if len(forms) < before {
+		if guard, ok := step.(*dsl.Where); ok && guard.Cond.KnownBy(subject) {
+			before := len(forms)
+			if forms = slices.DeleteFunc(forms, func(f form) bool { return !a.holds(c, guard, f) }); len(forms) == 0 {
+				break
+			} else if len(forms) == before {
+				continue
+			}
 			subject = dsl.NoSlot // Try still offers the other form, so what depends on the form must stay
-			return false
 		}
-		return true
-	})
-	return forms
+		steps = append(steps, step)
+	}
+	return forms, steps
 }
 
 func (a *Automaton) holds(c *dsl.Case, guard *dsl.Where, f form) bool {
@@ -147,7 +156,7 @@ func (a *Automaton) innerForms(line *dsl.PatternLine) (forms []form) {
 	}
 	slices.Sort(written)
 	for _, op := range slices.Compact(written) {
-		forms = append(forms, a.forms(line, op)...)
+		forms = a.addForms(forms, line, op)
 	}
 	return forms
 }

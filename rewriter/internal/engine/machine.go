@@ -77,8 +77,8 @@ type Machine struct {
 	Elapsed map[*dsl.Phase]time.Duration
 
 	config   *Config
-	automata map[*dsl.Definition]*matcher.Automaton
-	counts   []*Counts // by Case.ID
+	automata []*matcher.Automaton // by Definition.ID
+	counts   []*Counts            // by Case.ID
 	perFunction
 	transaction
 	worklist worklist
@@ -104,7 +104,7 @@ type perFunction struct {
 
 // New returns a machine for a subtarget.
 func New(config *Config, subtarget *targets.Subtarget) *Machine {
-	m := &Machine{config: config, automata: map[*dsl.Definition]*matcher.Automaton{}, Counts: map[*dsl.Case]*Counts{}, Elapsed: map[*dsl.Phase]time.Duration{}}
+	m := &Machine{config: config, Counts: map[*dsl.Case]*Counts{}, Elapsed: map[*dsl.Phase]time.Duration{}}
 	m.Context = dsl.Context{Target: subtarget.Target, Subtarget: subtarget, Options: config.Options, Host: m}
 	return m
 }
@@ -128,9 +128,8 @@ func (m *Machine) Analyses() *analysis.Function {
 func (m *Machine) Module() *mir.Module { return m.module }
 
 func (m *Machine) automaton(def *dsl.Definition) *matcher.Automaton {
-	a := m.automata[def]
-	if a != nil {
-		return a
+	if def.ID < len(m.automata) && m.automata[def.ID] != nil {
+		return m.automata[def.ID]
 	}
 	var cases []*dsl.Case
 	for _, part := range def.Parts {
@@ -141,16 +140,17 @@ func (m *Machine) automaton(def *dsl.Definition) *matcher.Automaton {
 			if m.config.Disabled == nil || !m.config.Disabled(c) {
 				cases = append(cases, c)
 			}
-			m.counts = append(m.counts, make([]*Counts, max(0, c.ID+1-len(m.counts)))...)
+			m.counts = grown(m.counts, c.ID+1)
 			m.counts[c.ID] = &Counts{Guards: make([]Outcomes, len(c.Guards))}
 			m.Counts[c] = m.counts[c.ID]
 		}
 	}
-	a = matcher.New(&m.Context, cases, m.config.Lifting)
+	a := matcher.New(&m.Context, cases, m.config.Lifting)
 	if m.config.Guards {
 		a.OnDecided = m.saw
 	}
-	m.automata[def] = a
+	m.automata = grown(m.automata, def.ID+1)
+	m.automata[def.ID] = a
 	return a
 }
 

@@ -191,6 +191,9 @@ func (m *Machine) cases(def *dsl.Definition, args []dsl.Value) (best dsl.Value, 
 	}
 	causes := m.explain.causes
 	for _, c := range m.automaton(def).Candidates(subject) {
+		if m.hopeless(c.Case) {
+			continue
+		}
 		a := activation{Case: c.Case}
 		ok = m.enter(&a, c.Steps, args)
 		switch {

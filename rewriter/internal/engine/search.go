@@ -2,7 +2,6 @@ package engine
 
 import (
 	"math"
-	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/matcher"
@@ -23,11 +22,6 @@ type hit struct {
 type path struct {
 	hit
 	block *mir.Block
-}
-
-type visit struct {
-	block *mir.Block
-	state tracked
 }
 
 // walk is one search.
@@ -138,15 +132,16 @@ func (w *walk) step(i *mir.Instr) *mir.Instr {
 
 // spread goes on into other blocks, lightest path first, so that the first way into a block is the one that counts.
 func (w *walk) spread(from path, remembers bool) {
-	queue := heap[path]{less: func(a, b *path) bool { return a.distance < b.distance }}
-	visited := map[visit]bool{}
+	front := w.searches.takeFrontier(len(w.Fn.Blocks))
+	defer w.searches.release(front)
+	queue := &front.queue
 	for p := from; ; {
 		neighbours := p.block.Preds
 		if w.Forward {
 			neighbours = p.block.Succs
 		}
 		for _, b := range neighbours {
-			if w.Spend(1); !visited[visit{b, p.state}] {
+			if w.Spend(1); !front.passed(b, p.state) {
 				queue.push(path{hit{b.Last, p.distance, p.state}, b})
 			}
 		}
@@ -157,8 +152,8 @@ func (w *walk) spread(from path, remembers bool) {
 			if p = queue.pop(); w.Forward {
 				p.instr = p.block.First
 			}
-			if key := (visit{p.block, p.state}); !visited[key] {
-				visited[key] = true
+			if !front.passed(p.block, p.state) {
+				front.pass(p.block, p.state)
 				w.steps++
 				passes = w.scan(&p, remembers, len(w.Tracks) == 0)
 			}
@@ -235,19 +230,4 @@ func (w *walk) weight(i *mir.Instr) int64 {
 		(*known)[i.ID] = int32(weight + 1)
 	}
 	return weight
-}
-
-// nearestFirst sorts hits by distance, and keeps the nearest of those with one instruction and state.
-func nearestFirst(hits []hit) []hit {
-	if len(hits) < 2 {
-		return hits
-	}
-	slices.SortStableFunc(hits, func(a, b hit) int { return int(a.distance - b.distance) })
-	seen := make(map[hit]bool, len(hits))
-	return slices.DeleteFunc(hits, func(h hit) bool {
-		h.distance = 0
-		again := seen[h]
-		seen[h] = true
-		return again
-	})
 }

@@ -13,9 +13,10 @@ const worthRemembering = 32
 
 // searches is what "find" steps remember about the current function.
 type searches struct {
-	hits        []hit // of the running searches, outermost first
-	sites       map[*dsl.Find]*site
+	hits        []hit                        // of the running searches, outermost first
+	sites       []*site                      // by Find.ID
 	weights     map[*dsl.Definition]*[]int32 // by instruction: 1 + what a function yields
+	frontiers   []*frontier                  // free for the next search that leaves its block
 	epoch       int                          // counts functions
 	seenOpcodes symbolSet                    // all that the function has had
 	edited      []*mir.Instr                 // inserted, removed or changed, in order
@@ -62,16 +63,17 @@ func (s *searches) changed(edits []mir.Edit) {
 
 func (m *Machine) site(step *dsl.Find) *site {
 	s := &m.searches
-	found := s.sites[step]
+	s.sites = grown(s.sites, step.ID+1)
+	found := s.sites[step.ID]
 	if found == nil {
-		if s.sites == nil {
-			s.sites, s.weights = map[*dsl.Find]*site{}, map[*dsl.Definition]*[]int32{}
+		if s.weights == nil {
+			s.weights = map[*dsl.Definition]*[]int32{}
 		}
 		found = &site{weights: new([]int32), epoch: -1}
 		if step.By != nil && s.weights[step.By] != nil {
 			found.weights = s.weights[step.By]
 		}
-		s.sites[step], s.weights[step.By] = found, found.weights
+		s.sites[step.ID], s.weights[step.By] = found, found.weights
 	}
 	if found.epoch != s.epoch {
 		*found = site{epoch: s.epoch, weights: found.weights}
@@ -86,6 +88,17 @@ func (m *Machine) occurs(s *site, step *dsl.Find) bool {
 		s.occurs = matcher.Admits(&m.Context, step.Pattern.Lines[0], opcodes[s.checked])
 	}
 	return s.occurs || m.config.PlainSweeps
+}
+
+// hopeless reports whether c searches for something that the function does not have.
+func (m *Machine) hopeless(c *dsl.Case) bool {
+	for _, step := range c.Finds {
+		if !m.occurs(m.site(step), step) && m.config.Lifting >= matcher.Decided {
+			m.WatchAll()
+			return true
+		}
+	}
+	return false
 }
 
 func (s *site) remember(start *mir.Instr, hits []hit) {

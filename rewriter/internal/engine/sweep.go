@@ -87,6 +87,9 @@ func (s *sweeper) visit(i *mir.Instr) error {
 	for len(candidates) > 0 {
 		c := candidates[0]
 		candidates = candidates[1:]
+		if s.hopeless(c.Case) {
+			continue
+		}
 		if !s.attempt(c) {
 			if refusal == "" && s.refusal != "" {
 				refusal = fmt.Sprintf("rule %s of the required phase %s cannot fire: %s", c.Case.Name, s.stage.Phase.Name, s.refusal)

@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// frontier is the state of a search that has left its first block.
+type frontier struct {
+	queue heap[path]
+
+	search int          // counts the searches that have used it
+	first  []firstVisit // by block
+	others map[visit]bool
+}
+
+// firstVisit is the state with which a search first entered a block. Most have no other.
+type firstVisit struct {
+	search int
+	state  tracked
+}
+
+type visit struct {
+	block *mir.Block
+	state tracked
+}
+
+func (s *searches) takeFrontier(blocks int) *frontier {
+	if len(s.frontiers) == 0 {
+		s.release(new(frontier))
+	}
+	f := s.frontiers[len(s.frontiers)-1]
+	s.frontiers = s.frontiers[:len(s.frontiers)-1]
+	f.queue = heap[path]{f.queue.items[:0], func(a, b *path) bool { return a.distance < b.distance }}
+	f.search, f.first, f.others = f.search+1, grown(f.first, blocks), nil
+	return f
+}
+
+func (s *searches) release(f *frontier) { s.frontiers = append(s.frontiers, f) }
+
+func (f *frontier) passed(b *mir.Block, state tracked) bool {
+	first := &f.first[b.Index]
+	return first.search == f.search && (first.state == state || f.others[visit{b, state}])
+}
+
+func (f *frontier) pass(b *mir.Block, state tracked) {
+	if first := &f.first[b.Index]; first.search != f.search {
+		*first = firstVisit{f.search, state}
+	} else if f.others == nil {
+		f.others = map[visit]bool{{b, state}: true}
+	} else {
+		f.others[visit{b, state}] = true
+	}
+}
+
+// fewHits is the most that are compared pair by pair.
+const fewHits = 24
+
+// nearestFirst sorts hits by distance, and keeps the nearest of those with one instruction and state.
+func nearestFirst(hits []hit) []hit {
+	slices.SortStableFunc(hits, func(a, b hit) int { return int(a.distance - b.distance) })
+	kept := hits[:0]
+	var seen map[hit]bool
+	if len(hits) > fewHits {
+		seen = make(map[hit]bool, len(hits))
+	}
+	for _, h := range hits {
+		if key := (hit{instr: h.instr, state: h.state}); seen != nil {
+			if !seen[key] {
+				seen[key], kept = true, append(kept, h)
+			}
+		} else if !slices.ContainsFunc(kept, func(k hit) bool { return k.instr == h.instr && k.state == h.state }) {
+			kept = append(kept, h)
+		}
+	}
+	return kept
+}
