@@ -17,6 +17,7 @@ type Program struct {
 	Parts   []*Part // of all rules, actions and functions, in the order of the text
 
 	checking       sync.Mutex // held while a declaration is checked after Load
+	thorough       bool       // embedded files are being checked whole, and so are not trusted
 	functions      map[string][]*Function
 	symbols        map[scopedName]*Symbol
 	tests          []pendingTest

@@ -82,6 +82,9 @@ func (s *scope) physical(name syntax.Name) mir.Reg {
 
 // checkNamed refuses a name that the target does not have. what is as in Param.Names.
 func (s *scope) checkNamed(pos Pos, what, name string) {
+	if s.file.Embedded && !s.thorough {
+		return
+	}
 	var known []string
 	switch target := s.file.Target; what {
 	case "flag":

@@ -1,8 +1,6 @@
 package matcher
 
 import (
-	"slices"
-
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -43,16 +41,11 @@ type Automaton struct {
 	states   int
 	probes   map[Probe]*Probe
 	shared   [][]*Candidate // by case: one for each list of steps that has been left
-	needs    [][]string     // by case: words without which a function cannot hold a match
 }
 
 // New returns the automaton of cases.
 func New(c *dsl.Context, cases []*dsl.Case, lifting Lifting) *Automaton {
-	a := &Automaton{context: c, cases: cases, lifting: lifting, probes: map[Probe]*Probe{}, shared: make([][]*Candidate, len(cases))}
-	for _, each := range cases {
-		a.needs = append(a.needs, a.wordsNeeded(each))
-	}
-	return a
+	return &Automaton{context: c, cases: cases, lifting: lifting, probes: map[Probe]*Probe{}, shared: make([][]*Candidate, len(cases))}
 }
 
 // Candidates returns, in order, the cases that may succeed for subject: the
@@ -85,44 +78,4 @@ func (a *Automaton) Start(op mir.Sym) *State {
 	a.byOpcode = append(a.byOpcode, make([]*State, max(0, int(op)+1-len(a.byOpcode)))...)
 	a.byOpcode[op] = a.newState(variants, nil)
 	return a.byOpcode[op]
-}
-
-// Filter returns a test of whether any case may succeed for an opcode in a
-// function that has not been parsed, or nil if none may for any opcode.
-func (a *Automaton) Filter(fn *mir.Function) func(op mir.Sym) bool {
-	mentioned := map[string]bool{}
-	lacks := func(word string) bool {
-		if _, asked := mentioned[word]; !asked {
-			mentioned[word] = fn.Mentions(word)
-		}
-		return !mentioned[word]
-	}
-	possible := make([]bool, len(a.cases))
-	for k, words := range a.needs {
-		possible[k] = !slices.ContainsFunc(words, lacks)
-	}
-	if !slices.Contains(possible, true) {
-		return nil
-	}
-	return func(op mir.Sym) bool {
-		return slices.ContainsFunc(a.Start(op).candidates, func(c *Candidate) bool { return possible[c.Order] })
-	}
-}
-
-// wordsNeeded finds the classes of c's pattern that a matching register must have by name.
-func (a *Automaton) wordsNeeded(c *dsl.Case) (words []string) {
-	if c.Dispatch == nil || a.lifting == Nothing {
-		return nil
-	}
-	for _, line := range c.Dispatch.Lines {
-		for _, o := range line.Operands {
-			if o.Class == nil || !o.Class.KnownBy(dsl.NoSlot) {
-				continue
-			}
-			if class := a.context.Eval(&dsl.Closed{Expr: o.Class, Slots: len(c.Names)}).Class(); class != nil && class.IsEmpty() {
-				words = append(words, class.Name.String())
-			}
-		}
-	}
-	return words
 }

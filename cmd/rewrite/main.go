@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -32,7 +33,13 @@ type command struct {
 // commands has the main job under "".
 var commands = map[string]command{}
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	// The ballast is never touched, so it takes no memory. It spares a short run all garbage collection.
+	ballast := make([]byte, 10<<20)
+	status := run(os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
 
 func run(args []string) int {
 	name := ""

@@ -3,6 +3,9 @@ package syntax
 import (
 	"strconv"
 	"strings"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
 )
 
 // SplitCall finds the name and the arguments of "name(a, b)" in a span of text.
@@ -71,4 +74,30 @@ func SplitTemplate(text string, q Quoted) (pieces []Piece, _ *Error) {
 		at = brace + length + 1
 	}
 	return pieces, nil
+}
+
+// FirstPattern reads no more of a rule than the lines of its first step. It is nil if that is no well-formed match.
+func FirstPattern(text string, rule Chunk) (lines []Line) {
+	scanner := Scanner{Text: text[:rule.End], Offset: rule.Start}
+	for _, want := range []string{"rule", rule.Name.Text, "{", "match"} {
+		if token, _ := scanner.Next(); token.Value != want {
+			return nil
+		}
+	}
+	ahead := scanner
+	for token, _ := ahead.Next(); !token.EOF(); token, _ = ahead.Next() {
+		if keywords[token.Value] {
+			scanner.Text = text[:token.Pos.Offset]
+			break
+		}
+	}
+	for tokens, _ := lexer.Upgrade(&scanner); ; {
+		var line Line
+		if err := line.Parse(tokens); err == participle.NextMatch {
+			return lines
+		} else if err != nil {
+			return nil
+		}
+		lines = append(lines, line)
+	}
 }

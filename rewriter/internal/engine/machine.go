@@ -78,6 +78,7 @@ type Machine struct {
 
 	config   *Config
 	automata []*matcher.Automaton // by Definition.ID
+	screens  []*screen            // likewise
 	counts   []*Counts            // by Case.ID
 	perFunction
 	transaction

@@ -77,25 +77,6 @@ func (m *Machine) meets(c dsl.Condition) (bool, error) {
 	return true, nil
 }
 
-// mayMatch scans the opcodes of a function that has not been parsed. One that
-// the target does not know counts, so that it is reported.
-func (m *Machine) mayMatch(stage *dsl.Stage) bool {
-	if m.parsed || m.config.ExplainLine != 0 {
-		return true
-	}
-	filter := m.automaton(&stage.Rules).Filter(m.Fn)
-	if filter == nil {
-		return false
-	}
-	m.searches.seenOpcodes.clear()
-	for op := range m.Fn.Opcodes() {
-		if m.searches.seenOpcodes.add(op) && (op == 0 || m.unknown(op) || filter(op)) {
-			return true
-		}
-	}
-	return false
-}
-
 func (m *Machine) unknown(op mir.Sym) bool {
 	return m.Target != targets.Generic() && m.Target.Opcode(op) == nil && m.Target == targets.Lookup(m.Target.Name)
 }

@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/matcher"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// screen tells from the outlines of a stage's rules whether a function is worth parsing, and the rules worth loading.
+type screen struct {
+	outlines []dsl.Outline
+	byOpcode map[mir.Sym][]dsl.Outline
+}
+
+func (m *Machine) screen(stage *dsl.Stage) *screen {
+	m.screens = grown(m.screens, stage.Rules.ID+1)
+	if m.screens[stage.Rules.ID] == nil {
+		s := &screen{byOpcode: map[mir.Sym][]dsl.Outline{}}
+		for _, part := range stage.Rules.Parts {
+			if part.When == nil || m.Eval(part.When).True() {
+				s.outlines = append(s.outlines, part.Outline())
+			}
+		}
+		m.screens[stage.Rules.ID] = s
+	}
+	return m.screens[stage.Rules.ID]
+}
+
+// mayMatch is false if no rule of the stage can match in the function. An
+// opcode that the target does not know counts as a match, so that it is reported.
+func (m *Machine) mayMatch(stage *dsl.Stage) bool {
+	if m.config.Lifting < matcher.Decided || m.config.ExplainLine != 0 {
+		return true
+	}
+	s, possible := m.screen(stage), m.classTest()
+	if !slices.ContainsFunc(s.outlines, possible) {
+		return false
+	}
+	admitted := func(op mir.Sym) bool {
+		outlines, known := s.byOpcode[op]
+		if !known {
+			outlines = slices.DeleteFunc(slices.Clone(s.outlines), func(o dsl.Outline) bool { return !matcher.Admits(&m.Context, o.Root, op) })
+			s.byOpcode[op] = slices.Clone(outlines)
+		}
+		return op == 0 || m.unknown(op) || slices.ContainsFunc(outlines, possible)
+	}
+	seen := &m.searches.seenOpcodes
+	if m.parsed {
+		return slices.ContainsFunc(seen.list, admitted)
+	}
+	seen.clear()
+	for op := range m.Fn.Opcodes() {
+		if seen.add(op) && admitted(op) {
+			return true
+		}
+	}
+	return false
+}
+
+// classTest returns a test of whether the function may have all the classes of an outline.
+func (m *Machine) classTest() func(dsl.Outline) bool {
+	var mentioned map[string]bool
+	lacks := func(class string) bool {
+		if _, asked := mentioned[class]; !asked {
+			if mentioned == nil {
+				mentioned = map[string]bool{}
+			}
+			mentioned[class] = m.Fn.Mentions(class)
+			if sym := mir.Intern(class); m.Fn.Changed() {
+				mentioned[class] = slices.ContainsFunc(m.Fn.VRegs, func(v mir.VReg) bool { return v.Class == sym })
+			}
+		}
+		return !mentioned[class]
+	}
+	return func(o dsl.Outline) bool { return !slices.ContainsFunc(o.Classes, lacks) }
+}
