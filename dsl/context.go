@@ -33,6 +33,14 @@ type Host interface {
 	WatchAll()
 }
 
+// Witness hears why the parts of an expression have their values.
+type Witness interface {
+	// Evidence reports a fact that decided a built-in that was called in f.
+	Evidence(f *Frame, fact string)
+	// Called reports that a function of one expression has run in f, which has not ended.
+	Called(f *Frame, def *Definition, body *Expr)
+}
+
 // Context is where rules run: one goroutine's state for one subtarget.
 type Context struct {
 	Target    *targets.Target
@@ -42,6 +50,8 @@ type Context struct {
 	Fn        *mir.Function
 	Triple    string // of Fn; several triples share a subtarget
 	Fuel      int    // the calls, elements and search steps that the current attempt may still take
+	// Witness is set only while a guard is being explained.
+	Witness Witness
 
 	consts []*Value // by Const.id
 	frames []*Frame
@@ -52,6 +62,17 @@ type Context struct {
 type Frame struct {
 	*Context
 	Slots []Value
+}
+
+// Blame says, if a guard is being explained, that i decided a built-in by what it does to r.
+func (f *Frame) Blame(i *mir.Instr, does string, r mir.Reg) {
+	if f.Witness == nil || i == nil {
+		return
+	}
+	if r != mir.NoReg {
+		does += " " + f.Format(RegValue(r, 0))
+	}
+	f.Witness.Evidence(f, f.Format(InstValue(i))+" "+does)
 }
 
 // Push returns a frame whose slots hold stale values. It lasts until Pop.

@@ -273,6 +273,9 @@ func (c *exprChecker) callDeclared(n ast.Node, s *Symbol, values []typed, args [
 		inner := f.Push(def.short.Slots)
 		copy(inner.Slots, args)
 		v := def.short.Eval(inner)
+		if f.Witness != nil {
+			f.Witness.Called(inner, def, def.short.Expr)
+		}
 		f.Pop()
 		return v
 	})

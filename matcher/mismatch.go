@@ -12,6 +12,7 @@ import (
 type Mismatch struct {
 	Pos      dsl.Pos
 	Progress int // the tests that passed; 0 if the root has another opcode
+	Entered  int // the lines whose instructions have the right opcode
 	Reason   string
 }
 
@@ -20,6 +21,9 @@ func Explain(f *dsl.Frame, p *dsl.Pattern, root dsl.Value, choice Choice) Mismat
 	at, _ := run(f, p, root, choice)
 	line := p.Lines[at.line]
 	m := Mismatch{Pos: line.Pos, Progress: max(0, int(at.failure)-int(wrongOpcode)) + at.operand}
+	if m.Entered = at.line; at.failure > wrongOpcode {
+		m.Entered++
+	}
 	for _, earlier := range p.Lines[:at.line] {
 		m.Progress += int(wrongOperand) + len(earlier.Operands)
 	}
@@ -49,8 +53,24 @@ func Explain(f *dsl.Frame, p *dsl.Pattern, root dsl.Value, choice Choice) Mismat
 			view.Instr.NumDefs, view.Instr.NumExplicit-view.Instr.NumDefs, line.Text)
 	default:
 		m.Reason = subject + " " + operandMismatch(f, &line.Operands[at.operand], &view)
+		if o := &line.Operands[at.operand]; !inst.Commuted() && !commutes(f.Context, inst) && standsElsewhere(f, o, &view) {
+			m.Reason += ", and it has no commuted form"
+		}
 	}
 	return m
+}
+
+// standsElsewhere reports whether the bound value that o wants is some other source of view.
+func standsElsewhere(f *dsl.Frame, o *dsl.PatternOperand, view *dsl.View) bool {
+	if o.Slot == dsl.NoSlot || o.Binds || position(o, view) < 0 {
+		return false
+	}
+	for k := view.Instr.NumDefs; k < view.Instr.NumExplicit; k++ {
+		if view.Operand(int(k)).Equal(f.Slots[o.Slot]) {
+			return true
+		}
+	}
+	return false
 }
 
 func flagNames(flags mir.InstrFlags) string {

@@ -1,6 +1,7 @@
 package rewriter
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -188,29 +189,41 @@ func parseValue(text string, t dsl.Type) (dsl.Value, error) {
 	return dsl.StringValue(text), nil
 }
 
-// disabled returns the test for cases that patterns name. A case of an action or function goes by "action/case" or by either half.
+// Cases returns the rules and cases that a name or glob stands for; there is at
+// least one. A case of an action or function goes by "action/case" or by either half.
+func (r *Rules) Cases(pattern string) (cases []*dsl.Case, _ error) {
+	if err := r.program.CheckAll(); err != nil {
+		return nil, err
+	}
+	var known []string
+	for _, part := range r.program.Parts {
+		for _, c := range part.Cases() {
+			names := append(strings.Split(c.Name, "/"), c.Name)
+			known = append(known, names...)
+			if slices.ContainsFunc(names, func(name string) bool { ok, _ := path.Match(pattern, name); return ok }) {
+				cases = append(cases, c)
+			}
+		}
+	}
+	if len(cases) == 0 {
+		return nil, errors.New(spell.Unknown("rule", pattern, slices.Values(known)))
+	}
+	return cases, nil
+}
+
+// disabled returns the test for the cases that patterns name.
 func (r *Rules) disabled(patterns []string) (func(*dsl.Case) bool, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	if err := r.program.CheckAll(); err != nil {
-		return nil, err
-	}
 	off := map[*dsl.Case]bool{}
 	for _, pattern := range patterns {
-		var known []string
-		found := false
-		for _, part := range r.program.Parts {
-			for _, c := range part.Cases() {
-				names := append(strings.Split(c.Name, "/"), c.Name)
-				known = append(known, names...)
-				if slices.ContainsFunc(names, func(name string) bool { ok, _ := path.Match(pattern, name); return ok }) {
-					off[c], found = true, true
-				}
-			}
+		cases, err := r.Cases(pattern)
+		if err != nil {
+			return nil, fmt.Errorf("-disable: %w", err)
 		}
-		if !found {
-			return nil, fmt.Errorf("cannot disable the %s", spell.Unknown("rule", pattern, slices.Values(known)))
+		for _, c := range cases {
+			off[c] = true
 		}
 	}
 	return func(c *dsl.Case) bool { return off[c] }, nil

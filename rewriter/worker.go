@@ -40,10 +40,7 @@ func (w *worker) process(b *batch) {
 		if !document.IsFunction() {
 			b.text = append(b.text, document.Text...)
 		} else if err := w.function(b, document); err != nil {
-			if d, ok := errors.AsType[*engine.Diagnostic](err); ok {
-				err = document.ErrorAt(d.Line, d.Message)
-			}
-			b.err = err
+			b.err = positioned(document, err)
 			return
 		}
 		if w.options.StripComments {

@@ -22,7 +22,9 @@ func motion() []*dsl.Function {
 		function("unchangedBetween", []dsl.Param{reg, inst, place}, dsl.Bool, global, "Whether nothing between i and the place writes r.",
 			func(f *frame, a []value) value {
 				b, next := a[2].Place()
-				return dsl.BoolValue(FirstWriter(analyses(f), Crossed(analyses(f), a[1].Instr(), b, next), a[0].Reg()) == nil)
+				writer := FirstWriter(analyses(f), Crossed(analyses(f), a[1].Instr(), b, next), a[0].Reg())
+				f.Blame(writer, "writes", a[0].Reg())
+				return dsl.BoolValue(writer == nil)
 			}),
 		function("unchangedUntilUses", []dsl.Param{reg, param("v", dsl.Reg)}, dsl.Bool, global,
 			"Whether nothing writes r between the definition of the virtual register v and any of its uses.", unchangedUntilUses),
@@ -93,7 +95,8 @@ func unchangedUntilUses(f *frame, a []value) value {
 		if k+1 < len(users) && users[k+1].Instr().Block == i.Block && !is(f.Target, i, targets.IsPHI) {
 			continue // the way to a later use passes this one
 		}
-		if FirstWriter(analyses(f), analyses(f).Between(def.Parent, i.Block, i), a[0].Reg()) != nil {
+		if writer := FirstWriter(analyses(f), analyses(f).Between(def.Parent, i.Block, i), a[0].Reg()); writer != nil {
+			f.Blame(writer, "writes", a[0].Reg())
 			return dsl.BoolValue(false)
 		}
 	}
@@ -111,6 +114,7 @@ func canMove(f *frame, a []value) value {
 			return o.Kind == mir.Register && o.Reg != mir.NoReg && (an.Writes(other, o.Reg) || o.IsDef() && an.Reads(other, o.Reg))
 		})
 		if !other.Debug && (depends || Conflict(f.Target, i, other) || is(f.Target, other, targets.IsTerminator)) {
+			f.Blame(other, "is in the way", mir.NoReg)
 			return dsl.BoolValue(false)
 		}
 	}

@@ -104,7 +104,11 @@ func users(f *frame, r value) value {
 func useCount(f *frame, a []value) value {
 	r := a[0].Reg()
 	if r.IsVirtual() && (f.Fn.IsSSA() || f.Fn.VRegs[r].NumDefs <= 1) {
-		f.Host.Watch(r)
+		if f.Host.Watch(r); f.Witness != nil {
+			for user := range host(f).Users(r).All() {
+				f.Blame(user.Instr(), "reads", r)
+			}
+		}
 		return integer(f.Fn.VRegs[r].NumUses)
 	}
 	def := f.Host.Definition(a[0])

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/targets/mir"
 )
 
 // Miss is how far a case got, and what stopped it there.
@@ -14,15 +14,21 @@ type Miss struct {
 	Case    *dsl.Case
 	Pos     dsl.Pos // of the step, line or conjunct
 	Reason  string
+	Details []string   // what decided the calls in a guard
 	Broken  dsl.Safety // the safety condition, if one stopped it
 	Matched bool       // its first match succeeded
 	Causes  []*Miss    // of the cases that the step called, nearest miss first
 
-	// Of a rule's attempt only:
-	Fired bool
-	At    string // the instruction
-
 	step, within int // the step's offset, and the progress in it
+}
+
+// Attempt is one try of a rule that concerns the instruction to explain: it
+// started there, matched it on the way, or fired and changed it.
+type Attempt struct {
+	Root   *mir.Instr
+	Text   string // of Root, at the time
+	Miss   *Miss  // nil if it fired
+	Firing int    // otherwise its index in Result.Firings
 }
 
 // Progress orders misses: the greater, the nearer. It is 0 for a root with another opcode.
@@ -36,13 +42,18 @@ func (m *Miss) Progress() int {
 			passed++
 		}
 	}
-	return 1000*(1+100*passed/max(1, len(m.Case.Steps))) + m.within
+	progress := 1000*(1+100*passed/max(1, len(m.Case.Steps))) + m.within
+	if m.Pos.Doc() != "" {
+		progress++ // of two equal misses, the one that has words for its reason
+	}
+	return progress
 }
 
 // explainer collects misses while the instruction to explain is being tried.
 type explainer struct {
-	on     bool
-	causes []*Miss // of the calls that failed in the current step
+	on      bool
+	noticed bool    // the current attempt has matched that instruction
+	causes  []*Miss // of the calls that failed in the current step
 }
 
 // failure is why a step failed. Its text is made only if someone asks.
@@ -68,45 +79,73 @@ func (m *Machine) miss(a *activation, why *Miss) bool {
 }
 
 func (m *Machine) missGuard(a *activation, guard *dsl.Where) bool {
-	causes, before := m.explain.causes, m.mark()
-	m.explain.on = false
-	var values []string
-	for _, term := range guard.Cond.Terms {
-		if text := term.Node.String(); text != guard.Cond.Text {
-			if value := text + " = " + m.valueOf(a.frame, term); !slices.Contains(values, value) {
-				values = append(values, value)
+	causes := m.explain.causes
+	for _, slot := range slices.Sorted(slices.Values(slices.Concat(guard.Cond.Reads, guard.Cond.OpcodeReads))) {
+		causes = append(causes, a.lets[slot]...)
+	}
+	t := m.testimony(a.frame, guard.Cond)
+	m.explain.causes = slices.Compact(causes)
+	return m.miss(a, &Miss{Pos: guard.Pos, Reason: t.falseBecause(), Details: t.details})
+}
+
+// keepLet keeps the causes of a nil or false value for the guard that will test it.
+func (e *explainer) keepLet(a *activation, slot int) {
+	if a.lets == nil {
+		a.lets = map[int][]*Miss{}
+	}
+	if a.lets[slot] = nil; isNegative(a.frame.Slots[slot]) {
+		a.lets[slot] = e.causes
+	}
+}
+
+func isNegative(v dsl.Value) bool { return v.IsNil() || v.Kind == dsl.Bool && !v.True() }
+
+// afterSuccess returns the causes that are left when a case has succeeded. Those from
+// earlier on are its fellow cases, which matter only if it yielded nil or false.
+func (m *Machine) afterSuccess(a *activation, causes []*Miss, earlier int) []*Miss {
+	if a.Part.Definition.Keyword != "func" || !isNegative(a.result) {
+		return causes[:earlier]
+	}
+	yield := a.Steps[len(a.Steps)-1].Position()
+	return append(causes, &Miss{Case: a.Case, Pos: yield, Reason: "it yields " + m.Format(a.result), Matched: true, Causes: m.explain.causes, step: a.End.Offset})
+}
+
+func (m *Machine) findExplained() {
+	for i := range m.Fn.Instrs() {
+		if i.Line == m.config.ExplainLine {
+			m.explained = append(m.explained, &mir.Instr{Ops: slices.Clone(i.Ops[:i.NumExplicit])})
+		}
+	}
+}
+
+// concerns reports whether i is at the line to explain, or shares a register with that instruction.
+func (m *Machine) concerns(i *mir.Instr) bool {
+	for _, explained := range m.explained {
+		for _, own := range explained.Ops {
+			shares := func(o mir.Operand) bool { return o.Kind == mir.Register && m.overlap(o.Reg, own.Reg) }
+			if own.Kind == mir.Register && slices.ContainsFunc(i.Ops[:i.NumExplicit], shares) {
+				return true
 			}
 		}
 	}
-	m.rollback(before)
-	m.explain.on, m.explain.causes = true, causes
-	reason := "`" + strings.Join(strings.Fields(guard.Cond.Text), " ") + "` is false"
-	if len(values) > 0 {
-		reason += ", with " + strings.Join(values, ", ")
-	}
-	return m.miss(a, &Miss{Pos: guard.Pos, Reason: reason})
+	return i.Line == m.config.ExplainLine
 }
 
-// valueOf evaluates a term that the guard itself may have skipped, and so may fault.
-func (m *Machine) valueOf(f *dsl.Frame, term dsl.Term) (text string) {
-	depth := m.Depth()
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, ok := cause.(dsl.Fault); !ok {
-				panic(cause)
-			}
-			m.Unwind(depth)
-			text = "an error"
-		}
-	}()
-	return m.Format(term.Eval(f))
+// notice looks for the instruction to explain among those that lines have matched.
+func (m *Machine) notice(f *dsl.Frame, lines []*dsl.PatternLine) {
+	m.explain.causes = nil
+	for _, line := range lines {
+		m.explain.noticed = m.explain.noticed || f.Slots[line.Inst].Instr().Line == m.config.ExplainLine
+	}
 }
 
-func (e *explainer) outcome(a *activation, at string, fired bool) *Miss {
-	miss := a.miss
-	if fired || miss == nil {
-		miss = &Miss{Case: a.Case, Pos: a.Pos, Matched: true, Fired: fired, step: a.End.Offset}
+func (m *Machine) recordAttempt(a *activation, fired bool) {
+	line := m.config.ExplainLine
+	edits := func(e mir.Edit) bool { return e.Instr != nil && e.Kind != mir.Inserted && e.Instr.Line == line }
+	concerned := m.root.Line == line || m.explain.noticed
+	if fired && (m.root.Line == line || slices.ContainsFunc(m.Fn.Edits(), edits)) {
+		m.result.Attempts = append(m.result.Attempts, Attempt{Root: m.root, Firing: len(m.result.Firings)})
+	} else if !fired && concerned && a.miss != nil {
+		m.result.Attempts = append(m.result.Attempts, Attempt{Root: m.root, Text: m.Fn.InstrString(m.root), Miss: a.miss})
 	}
-	miss.At = at
-	return miss
 }

@@ -65,7 +65,7 @@ func (d *Diagnostic) Error() string { return d.Message }
 type Result struct {
 	Firings  []Firing
 	Warnings []Diagnostic
-	Attempts []*Miss // at Config.ExplainLine
+	Attempts []Attempt // that concern Config.ExplainLine
 }
 
 // Machine rewrites the functions of one subtarget, one at a time.
@@ -98,6 +98,8 @@ type perFunction struct {
 	warned   map[Diagnostic]bool
 	byOpcode map[blockOpcode][]*mir.Instr // for "ensure"
 	declared *dsl.Value                   // what Declarations gave; a nil value once that is out of date
+
+	explained []*mir.Instr // those at Config.ExplainLine, as they were read
 
 	rule *dsl.Case  // being tried
 	root *mir.Instr // where

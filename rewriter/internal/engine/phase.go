@@ -46,6 +46,41 @@ func (m *Machine) suits(phase *dsl.Phase, named bool) (bool, error) {
 	return !slices.ContainsFunc(phase.When, func(when *dsl.Closed) bool { return !m.Eval(when).True() }), nil
 }
 
+// Skips says why Run would skip a phase, or returns "".
+func (m *Machine) Skips(phase *dsl.Phase, named bool) (why string, _ error) {
+	err := m.guarded(func() error {
+		suits, err := m.suits(phase, named)
+		if err != nil || suits {
+			return err
+		}
+		required, _ := m.meets(phase.Requires)
+		auto, _ := m.meets(phase.Auto)
+		switch {
+		case !required:
+			why = fmt.Sprintf("it requires a function that is %v", phase.Requires)
+		case !named && phase.Never:
+			why = "it runs only when -run-pass names it"
+		case !named && !auto:
+			why = fmt.Sprintf("unless -run-pass names it, it runs only on a function that is %v", phase.Auto)
+		default:
+			why = m.Excludes(phase.When...)
+		}
+		return nil
+	})
+	return why, err
+}
+
+// Excludes words the first of these conditions that is false, or returns "". It skips nil.
+func (m *Machine) Excludes(conditions ...*dsl.Closed) string {
+	for _, when := range conditions {
+		if when != nil && !m.Eval(when).True() {
+			defer m.Pop()
+			return m.testimony(m.Push(when.Slots), when.Expr).falseBecause()
+		}
+	}
+	return ""
+}
+
 var stateKeys = []struct {
 	state dsl.State
 	key   string
@@ -96,7 +131,9 @@ func (m *Machine) Parse() error {
 			return &Diagnostic{i.Line, message}
 		}
 	}
-	m.parsed = true
+	if m.parsed = true; m.config.ExplainLine != 0 {
+		m.findExplained()
+	}
 	return nil
 }
 

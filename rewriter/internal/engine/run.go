@@ -21,6 +21,7 @@ type activation struct {
 	result dsl.Value
 	notes  []note // of the best result of a "max" case
 	miss   *Miss
+	lets   map[int][]*Miss // by slot: why the calls of a "let" gave no value, when explaining
 }
 
 // enter runs a case, and undoes all that it did if it fails.
@@ -71,7 +72,9 @@ func (m *Machine) run(a *activation, steps []dsl.Step) bool {
 				return m.explain.on && m.missGuard(a, s)
 			}
 		case *dsl.Let:
-			f.Slots[s.Slot] = s.Value.Eval(f)
+			if f.Slots[s.Slot] = s.Value.Eval(f); m.explain.on {
+				m.explain.keepLet(a, s.Slot)
+			}
 		case *dsl.Pattern:
 			return m.match(a, s, steps[k+1:])
 		case *dsl.Find:
@@ -126,12 +129,16 @@ func (m *Machine) match(a *activation, p *dsl.Pattern, rest []dsl.Step) bool {
 	for choice := matcher.Choice(0); ; {
 		ok, next := matcher.Try(f, p, root, choice)
 		if ok {
+			if m.explain.on {
+				m.notice(f, p.Lines)
+			}
 			if m.countMatch(a); m.run(a, rest) {
 				return true
 			}
 			m.rollback(before)
 		} else if m.explain.on {
 			why := matcher.Explain(f, p, root, choice)
+			m.notice(f, p.Lines[:why.Entered])
 			m.miss(a, &Miss{Pos: why.Pos, Reason: why.Reason, step: p.Pos.Offset, within: why.Progress})
 		}
 		if choice = next; choice == 0 {
@@ -189,7 +196,7 @@ func (m *Machine) cases(def *dsl.Definition, args []dsl.Value) (best dsl.Value, 
 	if len(args) > 0 && def.Params[0].Type == dsl.Inst {
 		subject = args[0]
 	}
-	causes := m.explain.causes
+	causes, earlier := m.explain.causes, len(m.explain.causes)
 	for _, c := range m.automaton(def).Candidates(subject) {
 		if m.hopeless(c.Case) {
 			continue
@@ -209,6 +216,9 @@ func (m *Machine) cases(def *dsl.Definition, args []dsl.Value) (best dsl.Value, 
 			causes = append(causes, a.miss)
 		}
 		if ok {
+			if m.explain.on {
+				m.explain.causes = m.afterSuccess(&a, causes, earlier)
+			}
 			return best, true
 		}
 	}

@@ -82,7 +82,7 @@ func (s *sweeper) sweep() error {
 // visit tries the stage's rules at one instruction.
 func (s *sweeper) visit(i *mir.Instr) error {
 	s.root, s.rule = i, nil
-	s.explain.on = i.Line == s.config.ExplainLine && i.Line != 0
+	s.explain.on = s.config.ExplainLine != 0 && s.concerns(i)
 	candidates, refusal := s.rules.Candidates(dsl.InstValue(i)), ""
 	for len(candidates) > 0 {
 		c := candidates[0]
@@ -114,11 +114,11 @@ func (s *sweeper) visit(i *mir.Instr) error {
 func (s *sweeper) attempt(c *matcher.Candidate) bool {
 	s.rule, s.refusal = c.Case, ""
 	s.refuel()
-	s.explain.causes = nil
+	s.explain.causes, s.explain.noticed = nil, false
 	a := activation{Case: c.Case, subject: dsl.InstValue(s.root)}
 	fired := s.enter(&a, c.Steps, nil)
-	if s.explain.on {
-		s.result.Attempts = append(s.result.Attempts, s.explain.outcome(&a, s.Fn.InstrString(s.root), fired))
+	if s.config.ExplainLine != 0 {
+		s.recordAttempt(&a, fired)
 	}
 	return fired
 }
