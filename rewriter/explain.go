@@ -60,6 +60,7 @@ func (r *Rules) Explain(name string, src io.Reader, line int, options Options) (
 		return nil, err
 	}
 	m := s.machine
+	m.Triple = s.triple
 	result := m.Begin(fn, document.Module)
 	if err := m.Parse(); err != nil {
 		return nil, positioned(document, err)
@@ -69,7 +70,7 @@ func (r *Rules) Explain(name string, src io.Reader, line int, options Options) (
 		return nil, err
 	}
 	e := &Explanation{Instruction: strings.TrimSpace(document.ErrorAt(int32(line), "").Source)}
-	named := len(options.Phases) > 0
+	named := run.named()
 	for _, phase := range s.phases {
 		skipped, err := m.Skips(phase, named)
 		if err == nil {

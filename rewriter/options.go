@@ -1,6 +1,7 @@
 package rewriter
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -63,6 +64,8 @@ type Firing struct {
 // Report sums up a run.
 type Report struct {
 	Functions, Changed int
+	// Triple is one that functions were rewritten for: the options', the file's, or else that of the rules' target.
+	Triple string
 	// Cases has an entry for each rule and case that the run could have tried.
 	Cases map[*dsl.Case]*Counts
 	// Elapsed has, by phase, the time of matching and rewriting on all threads, without reading and printing.
@@ -82,6 +85,7 @@ type Outcomes = engine.Outcomes
 // Add adds the figures of another run of the same Rules.
 func (r *Report) Add(other *Report) {
 	r.Functions, r.Changed = r.Functions+other.Functions, r.Changed+other.Changed
+	r.Triple = cmp.Or(r.Triple, other.Triple)
 	for c, counts := range other.Cases {
 		r.count(c, counts)
 	}
@@ -141,16 +145,26 @@ func (r *Rules) configure(o *Options) (*engine.Config, error) {
 	if config.Disabled, err = r.disabled(o.Disable); err != nil {
 		return nil, err
 	}
+	if _, err = r.Phases(o.Phases...); err != nil {
+		return nil, err
+	}
+	return config, nil
+}
+
+// Phases returns the phases of those names, or all, in the order that they run unasked.
+func (r *Rules) Phases(names ...string) (phases []*dsl.Phase, _ error) {
 	known := []string{"none"}
 	for _, phase := range r.program.Phases {
-		known = append(known, phase.Name)
+		if known = append(known, phase.Name); len(names) == 0 || slices.Contains(names, phase.Name) {
+			phases = append(phases, phase)
+		}
 	}
-	for _, name := range o.Phases {
+	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("%s (the rules have %s)", spell.Unknown("phase", name, slices.Values(known)), strings.Join(known, ", "))
 		}
 	}
-	return config, nil
+	return phases, nil
 }
 
 func (r *Rules) optionValues(texts map[string]string) (map[*dsl.Const]dsl.Value, error) {

@@ -93,6 +93,7 @@ func (r *run) stream(dst io.Writer, src *mir.Reader) (*Report, error) {
 	}
 	for _, w := range workers {
 		for _, m := range w.machines {
+			report.Triple = cmp.Or(m.Triple, report.Triple, m.Target.Triple())
 			for c, counts := range m.Counts {
 				report.count(c, (*Counts)(counts))
 			}

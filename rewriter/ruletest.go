@@ -35,6 +35,7 @@ func (r *Rules) Tests(withBuiltin bool) ([]*dsl.Test, error) {
 type TestResult struct {
 	Failures []string // empty if it passed
 	Output   string   // the MIR that the rules gave; "" after an error
+	Outdated bool     // it ran, and its "expect" is missing or is not Output
 	Report   *Report
 }
 
@@ -80,6 +81,7 @@ func (r *Rules) runTest(t *dsl.Test, base Options, result *TestResult) error {
 	if got, err = compare.Canonical("the result", result.Output, target); err != nil {
 		return err
 	}
+	result.Outdated = true // also if what it expects cannot be read
 	if t.Expect != nil {
 		if name, given, err = testInput(t, t.Expect); err != nil {
 			return err
@@ -89,7 +91,9 @@ func (r *Rules) runTest(t *dsl.Test, base Options, result *TestResult) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(judge(t, want, got), blocked(t, result.Report), expectTexts("warning", t.Warnings, warnings))
+	differs := judge(t, want, got)
+	result.Outdated = differs != nil
+	return errors.Join(differs, blocked(t, result.Report), expectTexts("warning", t.Warnings, warnings))
 }
 
 // testRun prepares the run of a test: its flags, and the phase that it stands in.

@@ -116,6 +116,14 @@ func Parse(file string, yamlText []byte) (*Target, error) {
 	return &Target{Name: name, table: described}, nil
 }
 
+// Triple returns a triple that selects t, or "" if none does.
+func (t *Target) Triple() string {
+	if patterns := t.table.List("triples"); len(patterns) > 0 {
+		return strings.TrimSuffix(patterns[0], "*")
+	}
+	return ""
+}
+
 // MatchesTriple reports whether a triple, or its architecture, is one of t's.
 func (t *Target) MatchesTriple(triple string) bool {
 	architecture, _, _ := strings.Cut(triple, "-")

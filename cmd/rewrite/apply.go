@@ -11,8 +11,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rewrite/rewrite/cmd/rewrite/internal/mirdiff"
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
-	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/cmd/rewrite/internal/show"
 	"github.com/rewrite/rewrite/rewriter"
 )
 
@@ -36,23 +37,27 @@ type apply struct {
 	options rewriter.Options
 	verify  func(run func() error) error
 
-	output                       string
-	inPlace, check, stats, trace bool
-	timePasses                   bool
+	output                             string
+	inPlace, check, diff, stats, trace bool
+	verifyMachine, version, timePasses bool
 
 	rules    *rewriter.Rules
 	report   rewriter.Report
-	findings int
+	findings strings.Builder // of -check
+	log      *show.Printer
 }
 
 func newApply(flags *flag.FlagSet) *apply {
-	a := &apply{load: rulesFlag(flags)}
+	a := &apply{load: rulesFlag(flags), log: show.To(os.Stderr)}
 	a.options.AddFlags(flags)
 	a.cover = coverageFlag(flags, &a.options)
 	a.verify = verifyFlag(flags, &a.options)
 	flags.StringVar(&a.output, "o", "-", "write the result to `FILE`")
 	flags.BoolVar(&a.inPlace, "w", false, "write the result over each input")
 	flags.BoolVar(&a.check, "check", false, "print each rewrite that would happen, write no MIR, and exit with 1 if there is one")
+	flags.BoolVar(&a.diff, "diff", false, "print a unified diff instead of the result")
+	flags.BoolVar(&a.verifyMachine, "verify-machineinstrs", false, "have llc check the result, and exit with 1 if it refuses it")
+	flags.BoolVar(&a.version, "version", false, "print the version")
 	flags.BoolVar(&a.stats, "stats", false, "print the firings of each rule on standard error")
 	flags.BoolVar(&a.timePasses, "time-passes", false, "print each phase's time, without reading and printing, on standard error")
 	flags.BoolVar(&a.trace, "trace", false, "print each firing with its before and after on standard error")
@@ -74,11 +79,17 @@ func newApply(flags *flag.FlagSet) *apply {
 }
 
 func (a *apply) run(files []string) (err error) {
+	if a.version {
+		printVersion()
+		return nil
+	}
 	if len(files) == 0 {
 		files = []string{"-"}
 	}
-	if a.inPlace && (a.output != "-" || a.check || slices.Contains(files, "-")) {
-		return errors.New("-w needs files, and goes with neither -o nor -check")
+	if a.inPlace && (a.output != "-" || a.check || a.diff || slices.Contains(files, "-")) {
+		return errors.New("-w needs files, and goes with none of -o, -check and -diff")
+	} else if a.check && a.diff {
+		return errors.New("-check and -diff do not go together")
 	}
 	if a.rules, err = a.load(); err != nil {
 		return err
@@ -107,28 +118,26 @@ func (a *apply) run(files []string) (err error) {
 		return err
 	}
 	if a.stats {
-		printStats(&a.report)
+		a.log.Stats(&a.report)
 	}
 	for _, phase := range slices.Sorted(maps.Keys(a.report.Elapsed)) {
 		if a.timePasses {
 			fmt.Fprintf(os.Stderr, "%.4f s in %s\n", a.report.Elapsed[phase].Seconds(), phase)
 		}
 	}
-	if a.findings > 0 {
+	if fmt.Print(a.findings.String()); a.findings.Len() > 0 {
 		return errFindings
 	}
 	return nil
 }
 
-func (a *apply) file(outputs *output.Set, path string) (err error) {
-	name, src, dst := "<stdin>", os.Stdin, io.Discard
-	if path != "-" {
-		if src, err = os.Open(path); err != nil {
-			return err
-		}
-		defer src.Close()
-		name = path
+func (a *apply) file(outputs *output.Set, path string) error {
+	name, file, err := openInput(path)
+	if err != nil {
+		return err
 	}
+	defer file.Close()
+	dst := io.Discard
 	if a.inPlace {
 		dst, err = outputs.Open(path)
 	} else if !a.check {
@@ -137,7 +146,16 @@ func (a *apply) file(outputs *output.Set, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	report, err := a.rules.Rewrite(dst, name, src, a.options)
+	src, done := io.Reader(file), func() {}
+	if !a.trace {
+		src, done = show.Progress(file, name)
+	}
+	defer done()
+	rewrite := a.rules.Rewrite
+	if a.diff || a.verifyMachine {
+		rewrite = a.rewriteWhole
+	}
+	report, err := rewrite(dst, name, src, a.options)
 	if err != nil {
 		return err
 	}
@@ -147,30 +165,41 @@ func (a *apply) file(outputs *output.Set, path string) (err error) {
 	return nil
 }
 
+// rewriteWhole keeps a file and its result in memory, for the flags that need all of them.
+func (a *apply) rewriteWhole(dst io.Writer, name string, src io.Reader, options rewriter.Options) (*rewriter.Report, error) {
+	var before, after strings.Builder
+	report, err := a.rules.Rewrite(&after, name, io.TeeReader(src, &before), options)
+	if err == nil && a.verifyMachine {
+		err = verifyWithLLC(name, after.String(), options, report)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !a.diff {
+		_, err = io.WriteString(dst, after.String())
+		return report, err
+	}
+	diff, err := mirdiff.Unified(name, before.String(), after.String())
+	if err != nil {
+		return nil, err
+	}
+	screen := show.To(dst)
+	if a.output == "-" {
+		screen = show.To(os.Stdout)
+	}
+	return report, screen.Diff(dst, diff)
+}
+
 func (a *apply) fired(f rewriter.Firing) {
 	if a.options.Limit != nil {
 		*a.options.Limit-- // for the files that follow
 	}
 	if a.check {
-		a.findings++
 		for _, reason := range f.Reasons {
-			fmt.Printf("%s:%d: %s: %s\n", f.File, f.Line, f.Rule, reason)
+			fmt.Fprintln(&a.findings, printable(fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Rule, reason)))
 		}
 	}
 	if a.trace {
-		fmt.Fprintf(os.Stderr, "%s:%d: %s: %s\n", f.File, f.Line, strings.Join(append([]string{f.Rule}, f.Cases...), ", "), strings.Join(f.Reasons, "; "))
-		for _, change := range f.Changes {
-			fmt.Fprintln(os.Stderr, " ", change)
-		}
-	}
-}
-
-// printStats lists the rules and the cases of actions and "max" functions that fired.
-func printStats(report *rewriter.Report) {
-	fmt.Fprintf(os.Stderr, "%d of %d functions changed\n", report.Changed, report.Functions)
-	for _, c := range slices.SortedFunc(maps.Keys(report.Cases), func(a, b *dsl.Case) int { return strings.Compare(a.Name, b.Name) }) {
-		if def := c.Part.Definition; report.Cases[c].Fired > 0 && (def.Keyword != "func" || def.Max) {
-			fmt.Fprintf(os.Stderr, "%8d %s\n", report.Cases[c].Fired, c.Name)
-		}
+		a.log.Firing(f)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
+	"github.com/rewrite/rewrite/cmd/rewrite/internal/show"
 	"github.com/rewrite/rewrite/rewriter/compile"
 )
 
@@ -65,7 +66,7 @@ func setupCompile(flags *flag.FlagSet) func([]string) error {
 			return err
 		}
 		if *stats {
-			printStats(report)
+			show.To(os.Stderr).Stats(report)
 		}
 		return outputs.Commit()
 	}

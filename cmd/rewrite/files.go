@@ -29,3 +29,15 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	}
 	return outputs.Commit()
 }
+
+// writeFiles writes all of the texts, by their paths, or none.
+func writeFiles(texts map[string]string) error {
+	var outputs output.Set
+	defer outputs.Discard()
+	for path, text := range texts {
+		if err := put(&outputs, path, text); err != nil {
+			return err
+		}
+	}
+	return outputs.Commit()
+}

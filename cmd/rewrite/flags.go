@@ -38,19 +38,42 @@ func usageError(flags *flag.FlagSet, err error) error {
 	return fmt.Errorf("%w (see %s -help)", err, flags.Name())
 }
 
-// rulesFlag declares -rules, and returns the function that loads what it names.
-func rulesFlag(flags *flag.FlagSet) func() (*rewriter.Rules, error) {
-	var paths []string
-	flags.Func("rules", "a rule file, a directory of them, or builtin (the default); may be repeated: `PATH`", func(path string) error {
-		paths = append(paths, path)
+// listFlag declares a flag that takes names between commas, and may be repeated.
+func listFlag(flags *flag.FlagSet, into *[]string, name, usage string) {
+	flags.Func(name, usage, func(text string) error {
+		*into = append(*into, strings.FieldsFunc(text, func(c rune) bool { return c == ',' })...)
 		return nil
 	})
-	return func() (*rewriter.Rules, error) {
-		if len(paths) == 0 {
-			return rewriter.Load(rewriter.Builtin)
-		}
-		return rewriter.Load(paths...)
+}
+
+// phasesFlag declares -run-pass for a command that runs nothing.
+func phasesFlag(flags *flag.FlagSet, usage string) *[]string {
+	phases := new([]string)
+	listFlag(flags, phases, "run-pass", usage)
+	return phases
+}
+
+// pathsFlag declares -rules.
+func pathsFlag(flags *flag.FlagSet) *[]string {
+	paths := new([]string)
+	flags.Func("rules", "a rule file, a directory of them, or builtin (the default); may be repeated: `PATH`", func(path string) error {
+		*paths = append(*paths, path)
+		return nil
+	})
+	return paths
+}
+
+// rulesFlag declares -rules, and returns the function that loads what it names.
+func rulesFlag(flags *flag.FlagSet) func() (*rewriter.Rules, error) {
+	paths := pathsFlag(flags)
+	return func() (*rewriter.Rules, error) { return loadOrBuiltin(*paths) }
+}
+
+func loadOrBuiltin(paths []string) (*rewriter.Rules, error) {
+	if len(paths) == 0 {
+		return rewriter.Load(rewriter.Builtin)
 	}
+	return rewriter.Load(paths...)
 }
 
 // loadArguments loads the rules that a subcommand's arguments name.

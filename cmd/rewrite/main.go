@@ -5,11 +5,14 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/rewrite/rewrite/dsl/spell"
 )
 
 // Exit statuses.
@@ -48,6 +51,11 @@ func run(args []string) int {
 	}
 	if name != "" {
 		args = args[1:]
+	} else if len(args) > 0 && args[0] == "help" {
+		return run(append(slices.Clone(args[1:]), "-help"))
+	} else if len(args) > 0 && misspelt(args[0]) {
+		printError(errors.New(spell.Unknown("subcommand or file", args[0], maps.Keys(commands)) + " (see rewrite -help)"))
+		return exitError
 	}
 	flags := flag.NewFlagSet(strings.TrimSpace("rewrite "+name), flag.ContinueOnError)
 	body := commands[name].setup(flags)
@@ -67,6 +75,12 @@ func run(args []string) int {
 	}
 	printError(err)
 	return exitError
+}
+
+// misspelt reports whether a first argument is a plain word that names no file.
+func misspelt(word string) bool {
+	_, err := os.Stat(word)
+	return errors.Is(err, fs.ErrNotExist) && !strings.HasPrefix(word, "-") && !strings.ContainsAny(word, `./\`)
 }
 
 func help(name string, flags *flag.FlagSet) {

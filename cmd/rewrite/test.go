@@ -3,66 +3,133 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
+	"github.com/rewrite/rewrite/cmd/rewrite/internal/show"
+	"github.com/rewrite/rewrite/cmd/rewrite/internal/update"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/rewriter"
 )
 
 func init() {
 	commands["test"] = command{
-		usage:    "[flags] RULES...",
-		summary:  "Run the tests in rule files.",
-		examples: []string{"rewrite test rules", "rewrite test -run 'partial mask' rules/amdgpu", "rewrite test builtin mine.rules"},
-		setup:    setupTest,
+		usage:   "[flags] RULES...",
+		summary: "Run the tests in rule files.",
+		examples: []string{
+			"rewrite test -coverage c.json rules",
+			"rewrite test -run 'partial mask' rules/amdgpu",
+			"rewrite test -update builtin mine.rules",
+		},
+		setup: func(flags *flag.FlagSet) func([]string) error { return newTester(flags).run },
 	}
 }
 
-func setupTest(flags *flag.FlagSet) func([]string) error {
-	pattern := flags.String("run", "", "run only the tests whose name or file matches this regular `expression`")
-	var options rewriter.Options
-	cover := coverageFlag(flags, &options)
-	return func(paths []string) error {
-		selects, err := regexp.Compile(*pattern)
-		if err != nil {
-			return err
-		}
-		rules, err := loadArguments(paths)
-		if err != nil {
-			return err
-		}
-		tests, err := rules.Tests(slices.Equal(paths, []string{rewriter.Builtin}))
-		if err != nil {
-			return err
-		}
-		passed, failed := 0, 0
-		var report rewriter.Report
-		for _, t := range tests {
-			if !selects.MatchString(t.Name) && !selects.MatchString(t.Pos.File.Path) {
-				continue
-			}
-			result := rules.RunTest(t, options)
-			report.Add(result.Report)
-			if len(result.Failures) == 0 {
-				passed++
-				continue
-			}
-			failed++
-			fmt.Printf("%v: FAIL %q\n  %s\n", t.Pos, t.Name, strings.ReplaceAll(strings.Join(result.Failures, "\n"), "\n", "\n  "))
-		}
-		var outputs output.Set
-		defer outputs.Discard()
-		if err := cover(&outputs, rules, &report); err != nil {
-			return err
-		}
-		if err := outputs.Commit(); err != nil {
-			return err
-		}
-		if fmt.Printf("%d passed, %d failed\n", passed, failed); failed > 0 {
-			return errFindings
-		}
-		return nil
+// tester is the test subcommand.
+type tester struct {
+	cover           func(*output.Set, *rewriter.Rules, *rewriter.Report) error
+	options         rewriter.Options
+	selects         *regexp.Regexp
+	update, verbose bool
+}
+
+func newTester(flags *flag.FlagSet) *tester {
+	t := new(tester)
+	t.cover = coverageFlag(flags, &t.options)
+	flags.Func("run", "run only the tests whose name or file matches this regular `expression`", func(text string) (err error) {
+		t.selects, err = regexp.Compile(text)
+		return err
+	})
+	listFlag(flags, &t.options.Disable, "disable", "skip these `rules` or cases, to see which tests depend on them")
+	flags.BoolVar(&t.update, "update", false, `first write what the rules give into each "expect" that is missing or differs`)
+	flags.BoolVar(&t.verbose, "v", false, "list the tests that pass too")
+	return t
+}
+
+func (t *tester) load(paths []string) (*rewriter.Rules, []*dsl.Test, error) {
+	rules, err := loadArguments(paths)
+	if err == nil && len(t.options.Disable) > 0 {
+		_, err = rules.Rewrite(io.Discard, "", strings.NewReader(""), t.options) // refuses a misspelt name once, not in every test
 	}
+	if err != nil {
+		return nil, nil, err
+	}
+	tests, err := rules.Tests(slices.Equal(paths, []string{rewriter.Builtin}))
+	if err != nil || t.selects == nil {
+		return rules, tests, err
+	}
+	tests = slices.DeleteFunc(tests, func(test *dsl.Test) bool {
+		return !t.selects.MatchString(test.Name) && !t.selects.MatchString(test.Pos.File.Path)
+	})
+	if len(tests) == 0 {
+		err = fmt.Errorf("no test's name or file matches %s", t.selects)
+	}
+	return rules, tests, err
+}
+
+func (t *tester) run(paths []string) error {
+	out := show.To(os.Stdout)
+	if t.update {
+		if err := t.rewriteExpectations(out, paths); err != nil {
+			return err
+		}
+	}
+	rules, tests, err := t.load(paths)
+	if err != nil {
+		return err
+	}
+	var report rewriter.Report
+	failed := 0
+	for _, test := range tests {
+		result := rules.RunTest(test, t.options)
+		if report.Add(result.Report); len(result.Failures) > 0 {
+			failed++
+			out.Test(test, "FAIL", result.Failures)
+		} else if t.verbose {
+			out.Test(test, "ok", nil)
+		}
+	}
+	var outputs output.Set
+	defer outputs.Discard()
+	if err := t.cover(&outputs, rules, &report); err != nil {
+		return err
+	}
+	if err := outputs.Commit(); err != nil {
+		return err
+	}
+	if fmt.Printf("%d passed, %d failed\n", len(tests)-failed, failed); failed > 0 {
+		return errFindings
+	}
+	return nil
+}
+
+func (t *tester) rewriteExpectations(out *show.Printer, paths []string) error {
+	rules, tests, err := t.load(paths)
+	if err != nil {
+		return err
+	}
+	var plan update.Plan
+	var updated []*dsl.Test
+	for _, test := range tests {
+		if takes, err := plan.Add(test, rules.RunTest(test, t.options)); err != nil {
+			return err
+		} else if takes {
+			updated = append(updated, test)
+		}
+	}
+	files, err := plan.Files()
+	if err == nil {
+		err = writeFiles(files)
+	}
+	if err != nil {
+		return err
+	}
+	for _, test := range updated {
+		out.Test(test, "updated", nil)
+	}
+	return nil
 }

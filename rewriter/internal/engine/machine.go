@@ -65,7 +65,8 @@ func (d *Diagnostic) Error() string { return d.Message }
 type Result struct {
 	Firings  []Firing
 	Warnings []Diagnostic
-	Attempts []Attempt // that concern Config.ExplainLine
+	Cycle    []*dsl.Case // the rules that kept firing, if a stage reached no fixpoint
+	Attempts []Attempt   // that concern Config.ExplainLine
 }
 
 // Machine rewrites the functions of one subtarget, one at a time.

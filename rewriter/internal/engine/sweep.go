@@ -180,6 +180,7 @@ func (s *sweeper) converges(edits []mir.Edit) error {
 	if generation <= maxGenerations && s.firings <= s.maxFirings {
 		return nil
 	}
+	s.result.Cycle = s.late
 	names := make([]string, len(s.late))
 	for k, c := range s.late {
 		names[k] = fmt.Sprintf("%s (%v)", c.Name, c.Pos)

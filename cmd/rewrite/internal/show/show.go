@@ -43,7 +43,7 @@ const (
 
 // paint makes text safe to print, and gives it a style.
 func (p *Printer) paint(style color.Attribute, text string) string {
-	if text = printable(text); !p.colours || style == plain {
+	if text = Printable(text); !p.colours || style == plain {
 		return text
 	}
 	c := color.New(style)
@@ -56,7 +56,8 @@ func (p *Printer) line(depth int, parts ...string) {
 	fmt.Fprintln(p.w, strings.Repeat("  ", depth)+strings.Join(parts, ""))
 }
 
-func printable(text string) string {
+// Printable keeps a file's control characters from acting on the terminal.
+func Printable(text string) string {
 	return strings.Map(func(c rune) rune {
 		if c < ' ' && c != '\t' || c >= 0x7f && c < 0xa0 {
 			return '\uFFFD'
