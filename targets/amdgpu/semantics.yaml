@@ -10,7 +10,8 @@ unitBits: 16
 registers: [exec, vcc, scc]
 pointers: {2: 32, 3: 32, 5: 32, 6: 32, 7: 160, 8: 128, 9: 192}
 suffixes: [_e32, _e64, _dpp, _sdwa, _t16, _fake16, _opsel, _pseudo, _term, _ec, _gfx9, _gfx11]
-ignored: [cpol, old]
+# The last four repeat what the sources' modifiers say.
+ignored: [cpol, old, op_sel, op_sel_hi, neg_lo, neg_hi]
 aliases:
   maskOut: [sdst, vcc]
   maskIn: [src2, vcc]
