@@ -36,6 +36,8 @@ type Automaton struct {
 
 	context  *dsl.Context
 	cases    []*dsl.Case
+	roots    []*dsl.PatternLine // of the cases that load gives
+	load     func(order int) *dsl.Case
 	lifting  Lifting
 	byOpcode []*State // by symbol
 	states   int
@@ -46,6 +48,14 @@ type Automaton struct {
 // New returns the automaton of cases.
 func New(c *dsl.Context, cases []*dsl.Case, lifting Lifting) *Automaton {
 	return &Automaton{context: c, cases: cases, lifting: lifting, probes: map[Probe]*Probe{}, shared: make([][]*Candidate, len(cases))}
+}
+
+// NewLazy returns the automaton of cases that it asks load for, each when an
+// opcode first comes that its root admits. load returns nil for a case to leave out.
+func NewLazy(c *dsl.Context, roots []*dsl.PatternLine, load func(order int) *dsl.Case, lifting Lifting) *Automaton {
+	a := New(c, make([]*dsl.Case, len(roots)), lifting)
+	a.roots, a.load = roots, load
+	return a
 }
 
 // Candidates returns, in order, the cases that may succeed for subject: the
@@ -71,6 +81,13 @@ func (a *Automaton) Start(op mir.Sym) *State {
 	}
 	var variants []*variant
 	for order, c := range a.cases {
+		if c == nil && Admits(a.context, a.roots[order], op) {
+			c = a.load(order)
+			a.cases[order] = c
+		}
+		if c == nil {
+			continue
+		}
 		if a.lifting == Nothing || c.Dispatch == nil || Admits(a.context, c.Dispatch.Lines[0], op) {
 			variants = a.addVariants(variants, order, op)
 		}

@@ -8,6 +8,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -135,11 +136,40 @@ func (m *Machine) automaton(def *dsl.Definition) *matcher.Automaton {
 	if def.ID < len(m.automata) && m.automata[def.ID] != nil {
 		return m.automata[def.ID]
 	}
-	var cases []*dsl.Case
-	for _, part := range def.Parts {
-		if part.When != nil && !m.Eval(part.When).True() {
-			continue
+	a := m.newAutomaton(def)
+	if m.config.Guards {
+		a.OnDecided = m.saw
+	}
+	m.automata = grown(m.automata, def.ID+1)
+	m.automata[def.ID] = a
+	return a
+}
+
+func (m *Machine) newAutomaton(def *dsl.Definition) *matcher.Automaton {
+	parts := m.parts(def)
+	if def.Keyword != "rule" || m.config.Lifting < matcher.Decided {
+		return matcher.New(&m.Context, m.load(parts), m.config.Lifting)
+	}
+	var roots []*dsl.PatternLine
+	for _, outline := range m.screen(def).outlines {
+		roots = append(roots, outline.Root)
+	}
+	return matcher.NewLazy(&m.Context, roots, func(order int) *dsl.Case {
+		if cases := m.load(parts[order : order+1]); len(cases) > 0 {
+			return cases[0]
 		}
+		return nil
+	}, m.config.Lifting)
+}
+
+// parts returns those of def that are for this subtarget.
+func (m *Machine) parts(def *dsl.Definition) []*dsl.Part {
+	return slices.DeleteFunc(slices.Clone(def.Parts), func(p *dsl.Part) bool { return p.When != nil && !m.Eval(p.When).True() })
+}
+
+// load returns the cases of parts that are not disabled, and starts to count them.
+func (m *Machine) load(parts []*dsl.Part) (cases []*dsl.Case) {
+	for _, part := range parts {
 		for _, c := range part.Cases() {
 			if m.config.Disabled == nil || !m.config.Disabled(c) {
 				cases = append(cases, c)
@@ -149,13 +179,7 @@ func (m *Machine) automaton(def *dsl.Definition) *matcher.Automaton {
 			m.Counts[c] = m.counts[c.ID]
 		}
 	}
-	a := matcher.New(&m.Context, cases, m.config.Lifting)
-	if m.config.Guards {
-		a.OnDecided = m.saw
-	}
-	m.automata = grown(m.automata, def.ID+1)
-	m.automata[def.ID] = a
-	return a
+	return cases
 }
 
 func (m *Machine) saw(c *dsl.Case, guard *dsl.Where, holds bool) {

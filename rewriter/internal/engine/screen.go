@@ -14,18 +14,16 @@ type screen struct {
 	byOpcode map[mir.Sym][]dsl.Outline
 }
 
-func (m *Machine) screen(stage *dsl.Stage) *screen {
-	m.screens = grown(m.screens, stage.Rules.ID+1)
-	if m.screens[stage.Rules.ID] == nil {
+func (m *Machine) screen(rules *dsl.Definition) *screen {
+	m.screens = grown(m.screens, rules.ID+1)
+	if m.screens[rules.ID] == nil {
 		s := &screen{byOpcode: map[mir.Sym][]dsl.Outline{}}
-		for _, part := range stage.Rules.Parts {
-			if part.When == nil || m.Eval(part.When).True() {
-				s.outlines = append(s.outlines, part.Outline())
-			}
+		for _, part := range m.parts(rules) {
+			s.outlines = append(s.outlines, part.Outline())
 		}
-		m.screens[stage.Rules.ID] = s
+		m.screens[rules.ID] = s
 	}
-	return m.screens[stage.Rules.ID]
+	return m.screens[rules.ID]
 }
 
 // mayMatch is false if no rule of the stage can match in the function. An
@@ -34,7 +32,7 @@ func (m *Machine) mayMatch(stage *dsl.Stage) bool {
 	if m.config.Lifting < matcher.Decided || m.config.ExplainLine != 0 {
 		return true
 	}
-	s, possible := m.screen(stage), m.classTest()
+	s, possible := m.screen(&stage.Rules), m.classTest()
 	if !slices.ContainsFunc(s.outlines, possible) {
 		return false
 	}
