@@ -53,6 +53,7 @@ func (p *Program) checkDefinition(part *Part, decl *syntax.Definition) {
 		}
 		value := s.expr(decl.Value.Span, orAny(def.Result))
 		def.Result, def.short, def.effects = value.Type, &Closed{value, len(s.names)}, value.Effects
+		part.shortNames = s.names
 	case len(decl.Steps) > 0 && len(decl.Cases) > 0:
 		p.errorf(Pos{file, decl.Steps[0].Pos.Offset}, "this step stands in no case")
 	case len(decl.Steps) > 0:

@@ -135,6 +135,8 @@ type Part struct {
 	symbol  *Symbol
 	checked bool
 	cases   []*Case
+
+	shortNames []Name // of "func f() = ..."
 }
 
 // Cases returns the cases of p. For an embedded file that checks them, and

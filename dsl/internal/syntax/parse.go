@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"sync"
 
@@ -107,6 +108,9 @@ var forms = map[string]string{
 	"because": `because "text"`, "warn": `warn "text"`, "error": `error "text"`,
 	"preserves": "preserves $reg", "unchecked": `unchecked CONDITION "reason"`,
 }
+
+// Forms returns how each construct is written, by its keyword.
+func Forms() map[string]string { return maps.Clone(forms) }
 
 var lineKeywords = map[string][]string{
 	"phase": {"requires", "auto", "when", "after", "order", "required", "stage"},
