@@ -1,0 +1,153 @@
+package compile
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/rewrite/rewrite/tests/internal/tool"
+)
+
+func TestMain(m *testing.M) { tool.Main(m) }
+
+const (
+	kernels    = "testdata/kernels.ll"
+	llvmPhases = "-run-pass=si-i1-copies,gcn-dpp-combine,post-RA-hazard-rec"
+)
+
+func compile(t *testing.T, input string, args ...string) (stdout, stderr string, err error) {
+	tool.Need(t, "llc-22")
+	return tool.Try(input, tool.Rewrite, append([]string{"compile"}, args...)...)
+}
+
+func write(t *testing.T, name, text string) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// These kernels make no call and spill nothing, so a restart must not show at all: in code, descriptors or metadata.
+func TestEqualsOneRunOfLLC(t *testing.T) {
+	for _, flags := range []string{
+		"-mcpu=gfx900 -filetype=obj", "-mcpu=gfx90a -filetype=obj", "-mcpu=gfx1030 -filetype=obj", "-mcpu=gfx1100 -filetype=obj",
+		"-mcpu=gfx1100", "-mcpu=gfx1100 -mtriple=amdgcn-amd-amdpal", "-mcpu=gfx900 -mtriple=amdgcn-amd-amdpal",
+	} {
+		t.Run(flags, func(t *testing.T) {
+			args := append(strings.Fields(flags), kernels, "-o", "-")
+			got, stats, err := compile(t, "", append(args, llvmPhases, "-stats")...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !strings.Contains(stats, " fold-move\n") || !strings.Contains(stats, " i1-") {
+				t.Errorf("the rules did not do the work:\n%s", stats)
+			}
+			if want := tool.Run(t, "", "llc-22", args...); got != want {
+				t.Errorf("the output differs from llc's\n%.2000q", udiff.Unified("llc", "rewrite", want, got))
+			}
+		})
+	}
+}
+
+func TestAPhaseReplacesItsPass(t *testing.T) {
+	got, _, err := compile(t, "", "-mcpu=gfx900", "-disable=fold-move", kernels)
+	if err != nil || !strings.Contains(got, "v_mov_b32_dpp") {
+		t.Errorf("the move was folded although its rule is disabled (%v)", err)
+	}
+	if _, stats, err := compile(t, "", "-mcpu=gfx900", "-O0", "-stats", kernels); err != nil || strings.Contains(stats, "fold-move") {
+		t.Errorf("a pass that -O0 leaves out had its phase run (%v):\n%s", err, stats)
+	}
+}
+
+const (
+	xorKernel = `target triple = "amdgcn-amd-amdhsa"
+define i32 @f(i32 inreg %a, i32 inreg %b) {
+  %x = xor i32 %a, %b
+  ret i32 %x
+}
+`
+	xorToOr = "\nrule swap {\n match %d = S_XOR_B32 %x, %y\n preserves $scc\n replace %d = S_OR_B32 %x, %y\n}\n"
+)
+
+func TestPlacesOfAUsersPhase(t *testing.T) {
+	for _, c := range []struct{ phase, flags, want, message string }{
+		{phase: "", want: "s_or_b32"},
+		{phase: "phase p { after machine-cse }", want: "s_or_b32"},
+		{phase: "phase p { requires no-vregs after postrapseudos }", want: "s_or_b32"},
+		{phase: "phase q { after machine-sink }\nphase p { after q }", want: "s_or_b32"},
+		{phase: "phase machine-cp { requires no-vregs }", want: "s_or_b32"},
+		{phase: "phase p { auto never }", want: "s_xor_b32"},
+		{phase: "phase p { auto never }", flags: "-enable p", want: "s_or_b32"},
+		{phase: "phase p { auto never }", flags: "-run-pass=p", want: "s_or_b32"},
+		{phase: "", flags: "-limit=0", want: "s_xor_b32"},
+		{phase: "phase p { after machine-cse }", flags: "-O0", want: "s_xor_b32", message: "warning: phase p cannot run: with these flags llc does not run machine-cse"},
+		{phase: "phase p { after machine-cse }", flags: "-O0 -enable p", message: ":2:7: error: phase p cannot run"},
+		{phase: "phase p { after machine-csee }", message: `unknown pass "machine-csee"`},
+		{phase: "phase p { after codegenprepare }", message: "before there is machine IR"},
+		{phase: "phase p { requires no-vregs }", message: "needs a place in llc's pipeline"},
+		{phase: "phase p { requires no-vregs after machine-cse }", message: "requires a function that is no-vregs"},
+	} {
+		rules := write(t, "mine.rules", "target amdgpu\n"+c.phase+xorToOr)
+		got, messages, err := compile(t, xorKernel, slices.Concat([]string{"-mcpu=gfx900", "-rules", rules, "-"}, strings.Fields(c.flags))...)
+		if (err == nil) != (c.want != "") || !strings.Contains(got, c.want) || !strings.Contains(messages, c.message) {
+			t.Errorf("%q %s: %v\n%s%.300s", c.phase, c.flags, err, messages, got)
+		}
+	}
+}
+
+func TestGenericRulesRunUnderGlobalISel(t *testing.T) {
+	ir := strings.Replace(xorKernel, "xor i32 %a, %b", "mul i32 %a, 8", 1)
+	for _, c := range []struct {
+		flag  string
+		fires bool
+	}{{"-global-isel", true}, {"-O2", false}} {
+		_, stats, err := compile(t, ir, "-mcpu=gfx900", c.flag, "-stats", "-")
+		if err != nil || strings.HasPrefix(stats, "1 of 1") != c.fires {
+			t.Errorf("%s: %v\n%s", c.flag, err, stats)
+		}
+	}
+}
+
+func TestLLCRefusesWhatARuleBroke(t *testing.T) {
+	rules := write(t, "bad.rules", `target amdgpu
+rule wrong-unit {
+  match %d = S_XOR_B32 %x, %y
+  unchecked encoding "to test the verifier"
+  replace %d = V_MOV_B32_e32 %x
+}`)
+	if _, messages, err := compile(t, xorKernel, "-mcpu=gfx900", "-rules", rules, "-"); err == nil || !strings.Contains(messages, "Bad machine code") {
+		t.Errorf("got %v: %s", err, messages)
+	}
+}
+
+func TestBadUse(t *testing.T) {
+	tool.Need(t, "sh")
+	for _, c := range []struct {
+		args    []string
+		message string
+	}{
+		{[]string{"-llc", filepath.Join(t.TempDir(), "llc"), kernels}, "cannot run"},
+		{[]string{"-llc", write(t, "old llc", "#!/bin/sh\necho LLVM version 19.1.7\n"), kernels}, "is of LLVM 19.1.7"},
+		{[]string{"-llc", write(t, "other", "#!/bin/sh\n"), kernels}, "is not llc"},
+		{[]string{"-Xllc", "-stop-after=greedy", kernels}, "cannot be passed on"},
+		{[]string{"-Xllc", "-no-such-flag", kernels}, "Unknown command line argument"},
+		{[]string{"-enable", "gcn-dpp-combin", kernels}, "gcn-dpp-combine"},
+		{[]string{write(t, "$(a); b.ll", "define oops")}, "$(a); b.ll:1:8: error"},
+	} {
+		out := filepath.Join(t.TempDir(), "out.s")
+		_, messages, err := compile(t, "", append(c.args, "-o", out)...)
+		if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 2 || !strings.Contains(messages, c.message) {
+			t.Errorf("%q: %v", c.args, err)
+		}
+		if left, _ := os.ReadDir(filepath.Dir(out)); len(left) > 0 {
+			t.Errorf("%q left %v", c.args, left)
+		}
+	}
+}
