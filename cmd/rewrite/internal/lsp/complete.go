@@ -177,7 +177,7 @@ func (c *completer) anyName() {
 		}
 		if len(name) >= len(c.prefix) && strings.EqualFold(name[:len(c.prefix)], c.prefix) {
 			if op := target.Opcode(mir.Intern(name)); !op.Is(targets.IsEncoding) {
-				c.add(protocol.CompletionItemKindEnumMember, name, func() meaning { return opcode(target, op) })
+				c.add(protocol.CompletionItemKindEnumMember, name, nil)
 			}
 		}
 	}

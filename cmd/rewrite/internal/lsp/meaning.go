@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/cmd/rewrite/internal/show"
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -116,33 +117,13 @@ func (v *view) function(name string, member bool) meaning {
 	return meaning{summary: strings.Join(signatures, "\n"), doc: strings.Join(slices.Compact(docs), "\n")}
 }
 
-// opcode shows an opcode as an instruction with its operands' names.
+// opcode shows what "rewrite opcode" does.
 func opcode(target *targets.Target, op *targets.Opcode) meaning {
-	var operands, properties []string
-	for _, operand := range op.Operands {
-		if operand.Name == 0 {
-			operands = append(operands, "_")
-		} else {
-			operands = append(operands, operand.Name.String())
-		}
+	cpu, err := target.Subtarget("", "")
+	if err != nil {
+		return meaning{summary: op.Name.String()}
 	}
-	if op.Is(targets.IsVariadic) {
-		operands = append(operands, "...")
-	}
-	for _, r := range op.ImplicitDefs {
-		operands = append(operands, "implicit-def $"+r.Name().String())
-	}
-	for _, r := range op.ImplicitUses {
-		operands = append(operands, "implicit $"+r.Name().String())
-	}
-	for k, name := range target.PropertyNames() {
-		if op.Is(targets.Property(k)) {
-			properties = append(properties, name)
-		}
-	}
-	line := strings.TrimSpace(op.Name.String() + " " + strings.Join(operands[op.NumDefs:], ", "))
-	if op.NumDefs > 0 {
-		line = strings.Join(operands[:op.NumDefs], ", ") + " = " + line
-	}
-	return meaning{summary: line, doc: strings.Join(properties, " ")}
+	var text strings.Builder
+	show.To(&text).Opcode(cpu, op)
+	return meaning{summary: text.String()}
 }
