@@ -79,7 +79,8 @@ func (w *worker) verify(b *batch, document *mir.Document, fn *mir.Function, s *s
 
 // RuleVerdict is the verdict on one rule.
 type RuleVerdict struct {
-	Rule    *dsl.Case
+	Rule *dsl.Case
+	// Verdict is Checked only if most instances were.
 	Verdict Verdict
 	// Checked counts the functions on which the rule fired and nothing differed,
 	// Exhaustive those of them that ran on every input, and NotChecked those that lacked semantics.
@@ -134,7 +135,7 @@ func (r *Rules) Verify(v *Verifier, options VerifyOptions) ([]RuleVerdict, error
 		verdicts[k] = RuleVerdict{Rule: f.Rule, Checked: f.Checked, Exhaustive: f.Exhaustive, NotChecked: f.NotChecked, Explanation: f.Reason}
 		if f.Refutation != nil {
 			verdicts[k].Verdict, verdicts[k].Explanation = Refuted, f.Refutation.Explanation()
-		} else if f.Checked > 0 {
+		} else if f.Checked > f.NotChecked {
 			verdicts[k].Verdict = Checked
 		}
 	}

@@ -2,7 +2,7 @@
 // makes one small fault at a time, and sees whether rewrite test or else
 // rewrite verify notices. It lists the mutants that neither does.
 //
-//	go run ./tests/mutate [-all] [-n COUNT] [-seed N] [-min PERCENT] [DIRECTORY...]
+//	go run ./tests/mutate [-all] [-n COUNT] [-seed N] [-effort N] [-min PERCENT] [DIRECTORY...]
 package main
 
 import (
@@ -25,6 +25,7 @@ func main() {
 	count := flag.Int("n", 20, "otherwise try this many of each directory")
 	seed := flag.Uint64("seed", 1, "which picks them")
 	least := flag.Float64("min", 0, "exit with 1 if fewer than this `percent` are caught")
+	effort := flag.Float64("effort", 1, "as for rewrite verify")
 	flag.Parse()
 	packs := flag.Args()
 	if len(packs) == 0 {
@@ -35,7 +36,7 @@ func main() {
 	}
 	var total score
 	for _, pack := range packs {
-		s, err := measure(os.Stdout, pack, *count, *seed)
+		s, err := measure(os.Stdout, pack, *count, *seed, *effort)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "mutate:", err)
 			os.Exit(2)
@@ -72,7 +73,7 @@ func (s score) String() string {
 }
 
 // measure tries count mutants of a directory of rules, or all if count is negative.
-func measure(out io.Writer, pack string, count int, seed uint64) (s score, err error) {
+func measure(out io.Writer, pack string, count int, seed uint64, effort float64) (s score, err error) {
 	rules, err := rewriter.Load(pack)
 	if err != nil {
 		return s, err
@@ -90,7 +91,7 @@ func measure(out io.Writer, pack string, count int, seed uint64) (s score, err e
 		all = all[:count]
 	}
 	for _, m := range all {
-		f, err := try(rules.Program(), m, verifier)
+		f, err := try(rules.Program(), m, verifier, effort)
 		if err != nil {
 			return s, err
 		}
@@ -102,7 +103,7 @@ func measure(out io.Writer, pack string, count int, seed uint64) (s score, err e
 	return s, nil
 }
 
-func try(original *dsl.Program, m mutant, verifier *rewriter.Verifier) (fate, error) {
+func try(original *dsl.Program, m mutant, verifier *rewriter.Verifier, effort float64) (fate, error) {
 	var loader rewriter.Loader
 	for _, file := range original.Files {
 		loader.AddText(file.Path, m.apply(file))
@@ -115,7 +116,7 @@ func try(original *dsl.Program, m mutant, verifier *rewriter.Verifier) (fate, er
 		return tested, nil
 	}
 	affected := dependents(original, m.at)
-	verdicts, err := rules.Verify(verifier, rewriter.VerifyOptions{Select: func(rule *dsl.Case) bool { return affected[rule.Name] }})
+	verdicts, err := rules.Verify(verifier, rewriter.VerifyOptions{Effort: effort, Select: func(rule *dsl.Case) bool { return affected[rule.Name] }})
 	if slices.ContainsFunc(verdicts, func(v rewriter.RuleVerdict) bool { return v.Verdict == rewriter.Refuted }) {
 		return refuted, err
 	}

@@ -7,7 +7,7 @@ import (
 
 func TestEachFate(t *testing.T) {
 	var out strings.Builder
-	got, err := measure(&out, "testdata", -1, 1)
+	got, err := measure(&out, "testdata", -1, 1, 1)
 	// Without "k > 1", or with "k > 2", the rule is still right.
 	if want := (score{tested: 2, refuted: 1, survived: 2}); err != nil || got != want {
 		t.Errorf("got %v and error %v, want %v:\n%s", got, err, want, out.String())
@@ -23,7 +23,7 @@ func TestASliceOfTheShippedRules(t *testing.T) {
 	}
 	for _, pack := range shipped {
 		var out strings.Builder
-		if s, err := measure(&out, "../../"+pack, 10, 1); err != nil || s.percent() < 70 {
+		if s, err := measure(&out, "../../"+pack, 10, 1, 0.2); err != nil || s.percent() < 70 {
 			t.Errorf("%s: %v, error %v\n%s", pack, s, err, out.String())
 		}
 	}

@@ -142,7 +142,8 @@ func (p *program) step(i *mir.Instr, named []place, c *changes) (st step, err er
 			}
 		}
 	}
-	if p.is(i, targets.IsCompare) && !c.changed[i] && !st.Effect {
+	isTest := p.is(i, targets.IsCompare) || p.is(i, targets.IsGeneric) && i.NumDefs == 1 && st.places[0].bits == 1
+	if isTest && !c.changed[i] && !st.Effect {
 		st.coin = formula.Hash(c.spelt[i]) | 1
 	}
 	st.returns = p.is(i, targets.IsReturn)
