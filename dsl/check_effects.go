@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl/internal/syntax"
@@ -52,7 +53,7 @@ func (c *caseChecker) newReg(o *syntax.Operand) *NewReg {
 func (c *caseChecker) assign(at At, s *syntax.Assign) Step {
 	name, args, isCall := syntax.SplitCall(c.file.Text, s.Place.Span)
 	if !isCall {
-		return &SetOperand{at, c.expr(s.Place.Span, Operand), c.expr(s.Value.Span, Operand)}
+		return &SetOperand{at, c.expr(s.Place.Span, Operand), c.operandValue('?', c.expr(s.Value.Span, Invalid))}
 	}
 	symbol := c.declared(name, "fact")
 	if symbol == nil {
@@ -107,6 +108,9 @@ func (c *caseChecker) build(step *Build, lines []syntax.Line) Step {
 			}
 		}
 		step.Lines = append(step.Lines, c.buildLine(line))
+	}
+	if step.Mode == Replace {
+		step.Neighbours = slices.Compact(slices.Sorted(maps.Values(c.defOf)))
 	}
 	return step
 }
@@ -184,9 +188,9 @@ func (c *caseChecker) buildOperand(o *syntax.Operand, isDef bool) BuildOperand {
 	case o.Sigil == '.':
 		out.Value, out.Splice = c.expr(o.Expr.Span, ListOf(Operand)), true
 	case o.Expr != nil:
-		if out.Value = c.expr(o.Expr.Span, Invalid); !buildable(out.Value.Type, o.Sigil) {
-			c.errorf(out.Value.Pos, "this must be %v, but it is %v", sigilTypes[o.Sigil], out.Value.Type)
-		}
+		out.Value = c.operandValue(o.Sigil, c.expr(o.Expr.Span, Invalid))
+	case c.namesConstant(o):
+		out.Value = c.operandValue(o.Sigil, c.nameExpr(o.Name, Invalid))
 	case o.Class != nil && !bound:
 		out.New = c.newReg(o)
 	case o.Sigil == '%' && !bound && isDef && c.lookup(c.file, o.Name.Text) == nil:

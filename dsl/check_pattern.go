@@ -186,7 +186,9 @@ func (c *caseChecker) patternOperand(line *PatternLine, o *syntax.Operand, out P
 	case o.Sigil == 0:
 		out.Literal = c.literal(o)
 	case o.Expr != nil:
-		out.Value = c.expr(o.Expr.Span, sigilTypes[o.Sigil])
+		out.Value = c.operandValue(o.Sigil, c.expr(o.Expr.Span, Invalid))
+	case c.namesConstant(o):
+		out.Value = c.operandValue(o.Sigil, c.nameExpr(o.Name, Invalid))
 	default:
 		out.Kind = sigilTypes[o.Sigil]
 		c.bindOperand(line, o, &out)
@@ -201,6 +203,21 @@ func (c *caseChecker) patternOperand(line *PatternLine, o *syntax.Operand, out P
 		}
 	}
 	line.Operands = append(line.Operands, out)
+}
+
+// namesConstant reports whether o is "#NAME" or "?NAME" of a constant or option, which it then stands for.
+func (c *caseChecker) namesConstant(o *syntax.Operand) bool {
+	_, bound := c.visible[o.Name.Text]
+	s := c.lookup(c.file, o.Name.Text)
+	return !bound && o.Sigil != '%' && s != nil && (s.Keyword == "const" || s.Keyword == "option")
+}
+
+// operandValue holds e to the types that a sigil stands for.
+func (c *caseChecker) operandValue(sigil byte, e *Expr) *Expr {
+	if !buildable(e.Type, sigil) {
+		c.errorf(e.Pos, "this must be %v, but it is %v", sigilTypes[sigil], e.Type)
+	}
+	return e
 }
 
 func (c *caseChecker) bindOperand(line *PatternLine, o *syntax.Operand, out *PatternOperand) {

@@ -315,10 +315,14 @@ func (c *exprChecker) identifier(name syntax.Name) typed {
 
 var usages = map[string]string{"set": "i in N", "table": "N[key]", "fact": "N(r)", "func": "N(...)", "action": "do N(...)"}
 
-// nameExpr checks a name that follows a sigil.
+// nameExpr checks a name that follows a sigil. If want is Invalid, it may have any type.
 func (s *scope) nameExpr(name syntax.Name, want Type) *Expr {
 	c := s.newChecker(s.at(name.Offset), name.Text)
-	return c.finish(c.coerce(c.identifier(name), want, c.out.Pos, name.Text))
+	result := c.identifier(name)
+	if want != Invalid {
+		result = c.coerce(result, want, c.out.Pos, name.Text)
+	}
+	return c.finish(result)
 }
 
 func constantExpr(pos Pos, text string, v Value) *Expr {

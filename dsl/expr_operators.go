@@ -144,9 +144,19 @@ func (c *exprChecker) unify(n ast.Node, a, b typed) (typed, typed) {
 	return a, b
 }
 
+func asFloat(x typed) typed {
+	return node(Float, func(f *Frame) Value {
+		v := x.eval(f)
+		if v.Kind == Int {
+			return FloatValue(float64(v.Int))
+		}
+		return v
+	})
+}
+
 func (c *exprChecker) equality(n *ast.BinaryNode, a, b typed) typed {
 	if a.t == Float && b.t == Int || a.t == Int && b.t == Float {
-		return c.inExprVM(n, "a0 "+n.Operator+" a1", []typed{a, b})
+		a, b = asFloat(a), asFloat(b)
 	}
 	if a, b = c.unify(n, a, b); a.literal != nil {
 		a, b = b, a

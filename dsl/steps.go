@@ -137,11 +137,12 @@ const (
 type Build struct {
 	At
 	Matched
-	Mode      BuildMode
-	Place     *Expr // nil for the root's
-	After     bool  // after the instruction that Place gives
-	Lines     []*BuildLine
-	Redefines []int // slots of the instructions, other than the root, whose results Lines define
+	Mode       BuildMode
+	Place      *Expr // nil for the root's
+	After      bool  // after the instruction that Place gives
+	Lines      []*BuildLine
+	Redefines  []int // slots of the instructions, other than the root, whose results Lines define
+	Neighbours []int // slots of all lines so far with named results, which a new tuple may take in
 }
 
 // BuildLine makes one instruction and puts it in the slot Inst.

@@ -232,10 +232,8 @@ func (v Value) Equal(w Value) bool {
 		return false
 	}
 	switch v.Kind {
-	case Nil, Bool, Int, Reg, LLT:
+	case Nil, Bool, Int, Float, Reg, LLT: // floats by their bits, so -0.0 is not 0.0
 		return v.Int == w.Int
-	case Float:
-		return v.Float() == w.Float()
 	case String:
 		return v.Text() == w.Text()
 	case Operand:

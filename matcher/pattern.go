@@ -168,6 +168,11 @@ func matchOperand(f *dsl.Frame, o *dsl.PatternOperand, v dsl.Value, view *dsl.Vi
 		return o.Literal.Same(v.Source())
 	case o.Value != nil:
 		want := o.Value.Eval(f)
+		if want.Kind == dsl.Float {
+			format := f.FloatFormatOf(v)
+			have := f.FloatOf(v)
+			return !have.IsNil() && have.Equal(dsl.FloatValue(format.Round(want.Float())))
+		}
 		want.Int = wrapIfInt(want, view.Width(at))
 		return v.Equal(want)
 	case o.Binds:

@@ -71,6 +71,17 @@ type OperandInfo struct {
 	slot   view.Slot
 }
 
+// FloatFormat returns the format of a float whose bits are an immediate here.
+// It is "" if the operand has no width, or packs several values.
+func (o *OperandInfo) FloatFormat() mir.FloatFormat {
+	if o.slot.Type == "bf16" {
+		return mir.BFloat
+	} else if strings.HasPrefix(o.slot.Type, "v") {
+		return ""
+	}
+	return mir.FloatFormatOfWidth(o.Bits)
+}
+
 // Opcode describes one opcode.
 type Opcode struct {
 	Name                       mir.Sym

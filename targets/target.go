@@ -179,6 +179,13 @@ func (t *Target) PropertyNames() []string {
 // OperandNames lists in order the names that operands have.
 func (t *Target) OperandNames() []string { return t.table.List("operands") }
 
+// DisjointSpaces reports whether no address of space a names a byte of space b.
+func (t *Target) DisjointSpaces(a, b int) bool {
+	x, knownA := t.code.Memories[a]
+	y, knownB := t.code.Memories[b]
+	return knownA && knownB && x != y
+}
+
 // RelationNames lists the relations between opcodes; see Opcode.Related.
 func (t *Target) RelationNames() []string {
 	return t.relations.get(func() []string { return t.table.List("relations") })

@@ -5,10 +5,25 @@ package amdgpu
 
 import "github.com/rewrite/rewrite/targets/internal/view"
 
+// LLVM's address spaces, of which 0 is flat.
+const (
+	globalSpace = 1 + iota
+	regionSpace
+	localSpace
+	constantSpace
+	privateSpace
+	constant32Space
+)
+
 // Code is the target's part in targets.Subtarget.Check and targets.Target.Queries.
 var Code = view.Code{
 	Check:   check,
 	Restart: prepareRestart,
+	// Constant memory is a view of global memory. A flat address or a buffer reaches several.
+	Memories: map[int]int{
+		globalSpace: globalSpace, constantSpace: globalSpace, constant32Space: globalSpace,
+		regionSpace: regionSpace, localSpace: localSpace, privateSpace: privateSpace,
+	},
 	Queries: []view.Query{
 		{Name: "passes", OfInstr: passes, Doc: "The number of passes that a matrix instruction takes on this CPU."},
 		{Name: "encodedSize", OfInstr: encodedSize, Doc: "The size of an instruction in bytes, with its literal or extra addresses."},

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets"
@@ -62,5 +63,23 @@ func Conflict(t *targets.Target, a, b *mir.Instr) bool {
 		return AccessesMemory(t, i) && (len(all) == 0 || slices.ContainsFunc(all, func(m mir.MemOperand) bool { return !m.Invariant }))
 	}
 	effectsA, effectsB := HasEffects(t, a), HasEffects(t, b)
-	return effectsA && (effectsB || readsChanging(b)) || effectsB && readsChanging(a)
+	return (effectsA && (effectsB || readsChanging(b)) || effectsB && readsChanging(a)) && !apart(t, a, b)
+}
+
+// apart reports whether a and b are plain accesses whose memory operands show that they share no byte.
+func apart(t *targets.Target, a, b *mir.Instr) bool {
+	as, bs := a.MemOperands(), b.MemOperands()
+	if len(as) != 1 || len(bs) != 1 || isBarrier(t, a) || isBarrier(t, b) {
+		return false
+	}
+	x, y := as[0], bs[0]
+	const slot = "%stack."
+	switch {
+	case t.DisjointSpaces(x.AddrSpace, y.AddrSpace):
+		return true
+	case x.Base != y.Base:
+		return strings.HasPrefix(x.Base, slot) && strings.HasPrefix(y.Base, slot)
+	}
+	// In another block, the same IR pointer may be that of another iteration.
+	return x.Base != "" && a.Block == b.Block && x.Size > 0 && y.Size > 0 && (x.Offset+x.Size <= y.Offset || y.Offset+y.Size <= x.Offset)
 }

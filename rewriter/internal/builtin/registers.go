@@ -80,6 +80,9 @@ func registers() []*dsl.Function {
 				}
 				return dsl.OperandValue(&o, 0)
 			}),
+		member(dsl.Operand, "asFloat", dsl.Float, watched,
+			"The value of a typed float, or of an immediate's bits at its operand's width. Nil for anything else, and for a packed operand.",
+			func(f *frame, o value) value { return f.FloatOf(o) }),
 		member(dsl.Operand, "text", dsl.String, watched, "The operand as MIR spells it, without flags.",
 			func(f *frame, o value) value { return dsl.StringValue(f.Format(o)) }),
 		member(dsl.Operand, "sub", dsl.String, watched, "The sub-register index of a register, or the one that `%subreg.NAME` names.", func(_ *frame, o value) value {

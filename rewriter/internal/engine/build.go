@@ -45,6 +45,7 @@ func (m *Machine) build(f *dsl.Frame, s *dsl.Build) *failure {
 		}
 	}
 	if s.Mode == dsl.Replace {
+		b.joinTuples(s)
 		b.inheritMemory(s)
 	}
 	if s.Mode == dsl.Ensure && b.reuse(s.Lines[0], before) {

@@ -153,24 +153,16 @@ func (b *builder) resultBits() int {
 	return pointerBits
 }
 
-var floatTypes = map[int]mir.Sym{32: mir.Intern("float"), 64: mir.Intern("double")}
-
 // float makes a typed constant for the generic opcode, and the bits of one for any other.
 func (b *builder) float(x float64, info *targets.OperandInfo) (mir.Operand, *failure) {
-	bits := info.Bits
+	format := info.FloatFormat()
+	o := mir.Operand{Kind: mir.Immediate, Imm: dsl.SignExtend(int64(format.Encode(x)), info.Bits)}
 	if b.instr.Op == floatOpcode {
-		bits = b.resultBits()
+		format = mir.FloatFormatOfWidth(b.resultBits())
+		o = mir.Operand{Kind: mir.Float, Sub: mir.Intern(string(format)), Imm: int64(math.Float64bits(format.Round(x)))}
 	}
-	o := mir.Operand{Kind: mir.Immediate, Imm: int64(math.Float64bits(x))}
-	switch {
-	case floatTypes[bits] == 0:
-		return o, failf("a float can be built for an operand of 32 or 64 bits, but this has %d", bits)
-	case b.instr.Op == floatOpcode:
-		if o.Kind, o.Sub = mir.Float, floatTypes[bits]; bits == 32 {
-			o.Imm = int64(math.Float64bits(float64(float32(x))))
-		}
-	case bits == 32:
-		o.Imm = int64(int32(math.Float32bits(float32(x))))
+	if format == "" {
+		return o, failf("a float can be built only for an operand that holds one value of 16, 32 or 64 bits")
 	}
 	return o, nil
 }

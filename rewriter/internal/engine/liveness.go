@@ -28,8 +28,12 @@ type obligation struct {
 
 func (m *Machine) oblige(kind obligationKind, i *mir.Instr, def *mir.Operand) obligation {
 	o := obligation{kind: kind, waived: m.waived, instr: i, def: def}
-	o.preserved = def != nil && slices.ContainsFunc(m.preserved, func(r mir.Reg) bool { return m.overlap(r, def.Reg) })
+	o.preserved = def != nil && m.preserves(def.Reg)
 	return o
+}
+
+func (m *Machine) preserves(r mir.Reg) bool {
+	return slices.ContainsFunc(m.preserved, func(kept mir.Reg) bool { return m.overlap(kept, r) })
 }
 
 func (m *Machine) liveAt(r mir.Reg, place dsl.Value) bool {
@@ -107,37 +111,6 @@ func (b *builder) obligeDrops(i *mir.Instr) {
 			b.ruleChecks = append(b.ruleChecks, o)
 		}
 	}
-}
-
-// checkBundle keeps the header of a bundle true: its members may use no register that it does not list.
-func (b *builder) checkBundle() *failure {
-	header := b.replaced
-	for header != nil && header.Bundled {
-		header = header.Prev
-	}
-	if header == nil || header == b.replaced || !b.isBundleHeader(header) {
-		return nil
-	}
-	for _, i := range b.built {
-		for k := range i.Ops {
-			o := &i.Ops[k]
-			if o.Kind != mir.Register || o.Reg == mir.NoReg || b.Target.Reserved(o.Reg) && o.IsUse() || o.Flags&(mir.Internal|mir.Undef) != 0 {
-				continue
-			}
-			var listed []*mir.Operand
-			for _, other := range []*mir.Instr{header, b.replaced} {
-				for k := range other.Ops {
-					if other.Ops[k].Kind == mir.Register && other.Ops[k].IsDef() == o.IsDef() {
-						listed = append(listed, &other.Ops[k])
-					}
-				}
-			}
-			if !b.coverAll(listed, o) {
-				return b.refuse(dsl.Liveness, "it would use %s in a bundle whose header, at line %d, does not list it", b.name(o.Reg), header.Line)
-			}
-		}
-	}
-	return nil
 }
 
 // meet checks the obligations of a case that ends.
@@ -223,6 +196,9 @@ func (m *Machine) checkDrop(o *obligation) *failure {
 	for _, e := range m.Fn.Edits() {
 		if e.Kind != mir.Inserted || e.Instr.Removed {
 			continue
+		}
+		if b, next := o.place.Place(); e.Instr.Block == b && next != nil && !e.Instr.Before(next) {
+			continue // what keeps r alive at the place reads it before this writes it
 		}
 		for k := range e.Instr.Ops {
 			switch def := &e.Instr.Ops[k]; {

@@ -94,6 +94,7 @@ type Machine struct {
 type perFunction struct {
 	module   *mir.Module
 	parsed   bool
+	hasDebug bool // it was read with debug instructions
 	result   *Result
 	analyses *analysis.Function
 	facts    map[*dsl.Fact][]dsl.Value // by register

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -129,7 +130,7 @@ func (b *builder) checkReads() *failure {
 		}
 		writer := b.writerSince(from, r.reg)
 		if r.source.IsUse() && writer == nil {
-			writer = b.overwrites(r)
+			writer = cmp.Or(b.overwrites(r), b.goingWriter(r))
 		}
 		if writer != nil {
 			return b.refuse(dsl.Motion, "it would read %s, which %s changes", b.name(r.reg), b.describe(writer))
@@ -149,4 +150,18 @@ func (b *builder) overwrites(r read) *mir.Instr {
 		return from
 	}
 	return builtin.FirstWriter(b.Analyses(), slices.Values(b.built[:r.line]), r.reg)
+}
+
+// goingWriter returns the instruction whose value r was read for, if that goes.
+func (b *builder) goingWriter(r read) *mir.Instr {
+	from := r.source.Parent
+	for _, i := range b.going {
+		if i != from && i.Block == from.Block && !from.Removed && i.Before(from) && b.Analyses().Writes(i, r.reg) {
+			covers := func(later *mir.Instr) bool { return b.definitionIn(later, dsl.RegValue(r.reg, 0)) != nil }
+			if !slices.ContainsFunc(slices.Collect(builtin.Crossed(b.Analyses(), i, from.Block, from)), covers) {
+				return i
+			}
+		}
+	}
+	return nil
 }

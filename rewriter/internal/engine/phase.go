@@ -127,6 +127,7 @@ func (m *Machine) Parse() error {
 	m.searches.seenOpcodes.clear()
 	for i := range m.Fn.Instrs() {
 		m.searches.seenOpcodes.add(i.Op)
+		m.hasDebug = m.hasDebug || i.Debug
 		if message := m.malformed(i); message != "" {
 			return &Diagnostic{i.Line, message}
 		}

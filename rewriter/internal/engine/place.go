@@ -93,11 +93,16 @@ func (b *builder) neededAfter(def *mir.Operand) bool {
 		if !slices.Contains(b.going, i) && b.Analyses().Reads(i, def.Reg) {
 			return true
 		}
-		if b.definitionIn(i, dsl.OperandValue(def, 0)) != nil {
+		if b.definitionIn(i, dsl.OperandValue(def, 0)) != nil && !(slices.Contains(b.going, i) && b.leavesAlone(def.Reg)) {
 			return false
 		}
 	}
 	return b.Analyses().LiveBefore(def.Reg, def.Parent.Block, i)
+}
+
+// leavesAlone reports whether the new code preserves r by not writing it, so that an earlier write shows through.
+func (b *builder) leavesAlone(r mir.Reg) bool {
+	return b.preserves(r) && builtin.FirstWriter(b.Analyses(), slices.Values(b.built), r) == nil
 }
 
 // takesFrom reports whether a new instruction may read what def writes: it

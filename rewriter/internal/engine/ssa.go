@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -100,11 +102,39 @@ func (m *Machine) checkOperand(o *mir.Operand) *failure {
 func (m *Machine) forgetInDebug(removed *mir.Instr) {
 	for k := range removed.Ops {
 		def := &removed.Ops[k]
-		if def.IsDef() && def.Reg.IsVirtual() && m.Fn.VRegs[def.Reg].NumDefs == 0 {
+		switch {
+		case !m.hasDebug || !def.IsDef() || def.Reg == mir.NoReg:
+		case def.Reg.IsVirtual() && m.Fn.VRegs[def.Reg].NumDefs == 0:
 			for use := range m.Fn.Uses(def.Reg) {
 				if use.Parent.Debug {
-					m.Fn.SetOperand(use, mir.Operand{Kind: mir.Register, Flags: use.Flags & mir.DebugUse})
+					m.forget(use)
 				}
+			}
+		case !m.inSSAForm(def.Reg) && !m.writtenAbove(def):
+			m.forgetUntilWritten(def)
+		}
+	}
+}
+
+func (m *Machine) forget(use *mir.Operand) {
+	m.Fn.SetOperand(use, mir.Operand{Kind: mir.Register, Flags: use.Flags & mir.DebugUse})
+}
+
+// writtenAbove reports whether the rule has built a write of all that a removed def wrote, no later than that stood.
+func (m *Machine) writtenAbove(def *mir.Operand) bool {
+	b, next := dsl.InstValue(def.Parent).Place()
+	return slices.ContainsFunc(m.Fn.Edits(), func(e mir.Edit) bool {
+		return e.Kind == mir.Inserted && !e.Instr.Removed && e.Instr.Block == b && (next == nil || e.Instr.Before(next)) &&
+			m.definitionIn(e.Instr, dsl.OperandValue(def, 0)) != nil
+	})
+}
+
+// forgetUntilWritten clears the debug operands that saw a removed def, to the end of its block.
+func (m *Machine) forgetUntilWritten(def *mir.Operand) {
+	for _, i := dsl.InstValue(def.Parent).Place(); i != nil && m.definitionIn(i, dsl.OperandValue(def, 0)) == nil; i = i.Next {
+		for k := range i.Ops {
+			if o := &i.Ops[k]; i.Debug && o.IsUse() && m.overlap(o.Reg, def.Reg) {
+				m.forget(o)
 			}
 		}
 	}

@@ -42,6 +42,9 @@ type Code struct {
 	// classes cannot be encoded. It may be nil.
 	Check   func(Instr) error
 	Queries []Query
+	// Memories numbers the memory that each address space lies in. One that is
+	// missing may reach any.
+	Memories map[int]int
 	// Restart repairs a file for llc to read back. It may be nil.
 	Restart func(*Printed)
 }
