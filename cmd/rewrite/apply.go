@@ -35,11 +35,12 @@ type apply struct {
 	load    func() (*rewriter.Rules, error)
 	cover   func(*output.Set, *rewriter.Rules, *rewriter.Report) error
 	options rewriter.Options
+	llc     machineVerifier
 	verify  func(run func() error) error
 
 	output                             string
 	inPlace, check, diff, stats, trace bool
-	verifyMachine, version, timePasses bool
+	version, timePasses                bool
 
 	rules    *rewriter.Rules
 	report   rewriter.Report
@@ -56,7 +57,7 @@ func newApply(flags *flag.FlagSet) *apply {
 	flags.BoolVar(&a.inPlace, "w", false, "write the result over each input")
 	flags.BoolVar(&a.check, "check", false, "print each rewrite that would happen, write no MIR, and exit with 1 if there is one")
 	flags.BoolVar(&a.diff, "diff", false, "print a unified diff instead of the result")
-	flags.BoolVar(&a.verifyMachine, "verify-machineinstrs", false, "have llc check the result, and exit with 1 if it refuses it")
+	a.llc.addFlags(flags)
 	flags.BoolVar(&a.version, "version", false, "print the version")
 	flags.BoolVar(&a.stats, "stats", false, "print the firings of each rule on standard error")
 	flags.BoolVar(&a.timePasses, "time-passes", false, "print each phase's time, without reading and printing, on standard error")
@@ -152,7 +153,7 @@ func (a *apply) file(outputs *output.Set, path string) error {
 	}
 	defer done()
 	rewrite := a.rules.Rewrite
-	if a.diff || a.verifyMachine {
+	if a.diff || a.llc.wanted {
 		rewrite = a.rewriteWhole
 	}
 	report, err := rewrite(dst, name, src, a.options)
@@ -169,8 +170,8 @@ func (a *apply) file(outputs *output.Set, path string) error {
 func (a *apply) rewriteWhole(dst io.Writer, name string, src io.Reader, options rewriter.Options) (*rewriter.Report, error) {
 	var before, after strings.Builder
 	report, err := a.rules.Rewrite(&after, name, io.TeeReader(src, &before), options)
-	if err == nil && a.verifyMachine {
-		err = verifyWithLLC(name, after.String(), options, report)
+	if err == nil && a.llc.wanted {
+		err = a.llc.check(name, after.String(), options, report)
 	}
 	if err != nil {
 		return nil, err

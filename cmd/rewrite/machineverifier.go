@@ -2,33 +2,38 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
 
 	"github.com/rewrite/rewrite/rewriter"
+	"github.com/rewrite/rewrite/rewriter/compile"
 )
 
-// verifyWithLLC has llc's verifier check the MIR that came from a file.
-func verifyWithLLC(name, text string, options rewriter.Options, report *rewriter.Report) error {
-	llc, err := exec.LookPath("llc-22")
-	if err != nil {
-		if llc, err = exec.LookPath("llc"); err != nil {
-			fmt.Fprintf(os.Stderr, "rewrite: warning: -verify-machineinstrs did not check %s: neither llc-22 nor llc is on PATH\n", printable(name))
-			return nil
-		}
-	}
-	command := exec.Command(llc, "-x", "mir", "-run-pass=none", "-verify-machineinstrs", "-o", os.DevNull,
-		"-mtriple="+cmp.Or(options.Triple, report.Triple), "-mcpu="+options.CPU, "-mattr="+options.Features)
-	command.Stdin, command.Env = strings.NewReader(text), append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
-	messages, err := command.CombinedOutput()
-	if _, refused := errors.AsType[*exec.ExitError](err); !refused {
+// machineVerifier is -verify-machineinstrs.
+type machineVerifier struct {
+	wanted bool
+	llc    string
+}
+
+func (v *machineVerifier) addFlags(flags *flag.FlagSet) {
+	flags.BoolVar(&v.wanted, "verify-machineinstrs", false, "have llc check the result, and exit with 1 if it refuses it")
+	flags.StringVar(&v.llc, "llc", "", "the `PATH` of llc 22 for -verify-machineinstrs (default: llc-22, then llc)")
+}
+
+// check gives llc the result for a file. Having no llc is only a warning, unless -llc named one.
+func (v *machineVerifier) check(name, text string, options rewriter.Options, report *rewriter.Report) error {
+	options.Triple = cmp.Or(options.Triple, report.Triple)
+	switch err := compile.Verify(context.Background(), text, compile.Options{Options: options, LLC: v.llc}); {
+	case errors.Is(err, compile.ErrRefused):
+		fmt.Fprintf(os.Stderr, "%s:%s\n", printable(name), indented(err.Error()))
+		return errFindings
+	case err != nil && v.llc == "":
+		fmt.Fprintf(os.Stderr, "rewrite: warning: -verify-machineinstrs did not check %s: %v\n", printable(name), err)
+		return nil
+	default:
 		return err
 	}
-	complaint, _, _ := strings.Cut(string(messages), "PLEASE submit")
-	complaint = complaint[max(0, strings.Index(complaint, "*** Bad machine code")):]
-	fmt.Fprintf(os.Stderr, "%s: llc refuses the result:%s\n", printable(name), indented(strings.TrimSpace(complaint)))
-	return errFindings
 }

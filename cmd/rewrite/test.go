@@ -3,11 +3,9 @@ package main
 import (
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/show"
@@ -52,8 +50,8 @@ func newTester(flags *flag.FlagSet) *tester {
 
 func (t *tester) load(paths []string) (*rewriter.Rules, []*dsl.Test, error) {
 	rules, err := loadArguments(paths)
-	if err == nil && len(t.options.Disable) > 0 {
-		_, err = rules.Rewrite(io.Discard, "", strings.NewReader(""), t.options) // refuses a misspelt name once, not in every test
+	for k := 0; err == nil && k < len(t.options.Disable); k++ {
+		_, err = rules.Cases(t.options.Disable[k]) // refuses a misspelt name once, not in every test
 	}
 	if err != nil {
 		return nil, nil, err

@@ -60,7 +60,7 @@ func New(rules *rewriter.Rules, report *rewriter.Report) *Profile {
 		return whole(program, report, false)
 	}
 	// Listing the cases that were not tried would mean checking every pack. Read does that.
-	tried, ran := map[*dsl.File][]*entry{}, map[*targets.Target]bool{targets.Generic(): true}
+	tried, ran := map[*dsl.File][]*entry{}, map[*targets.Target]bool{targets.Generic(): true, targets.ForTriple(report.Triple): true}
 	for c, counts := range report.Cases {
 		tried[c.Pos.File], ran[c.Pos.File.Target] = append(tried[c.Pos.File], newEntry(c, counts)), true
 	}

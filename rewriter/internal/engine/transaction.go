@@ -2,6 +2,9 @@ package engine
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
+	"sync"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -117,6 +120,14 @@ func (m *Machine) report() {
 	m.result.Firings = append(m.result.Firings, firing)
 }
 
+var useClass = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(%[\w.]+):\w+(\([^()]*\))?(,|$| )`) })
+
+// withoutUseClasses drops the class and type that the printer gives a use whose definition has gone.
+func withoutUseClasses(line string) string {
+	uses := max(0, strings.Index(line, " = "))
+	return line[:uses] + useClass().ReplaceAllString(line[uses:], "$1$3")
+}
+
 // changes lists the instructions that went, and then those that came. An edited one is in both.
 func (m *Machine) changes() []string {
 	var went, came []string
@@ -148,7 +159,7 @@ func (m *Machine) changes() []string {
 	}
 	for _, i := range touched {
 		if before[i] != nil {
-			went = append(went, "- "+m.Fn.InstrString(before[i]))
+			went = append(went, "- "+withoutUseClasses(m.Fn.InstrString(before[i])))
 		}
 		if !i.Removed {
 			came = append(came, "+ "+m.Fn.InstrString(i))

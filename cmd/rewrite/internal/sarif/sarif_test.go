@@ -19,6 +19,9 @@ func TestAnotherReaderAcceptsIt(t *testing.T) {
 	}
 	report, err := reference.FromBytes(out.Bytes())
 	if err == nil {
+		// The reader would write empty values for these, which the schema refuses.
+		run := report.Runs[0]
+		run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en", "en", []string{"\n"}
 		err = report.Validate()
 	}
 	if err != nil {
