@@ -8,6 +8,9 @@ import (
 	"github.com/expr-lang/expr/ast"
 )
 
+// maxListDepth bounds lists of lists, whose size could double at each level.
+const maxListDepth = 4
+
 // maxRange bounds the length of "a..b".
 const maxRange = 1 << 16
 
@@ -278,6 +281,9 @@ func (c *exprChecker) array(n *ast.ArrayNode) typed {
 			return c.fail(child, "this element is %v, but those before it are %v", elems[k].t, elem)
 		}
 		elem = t
+	}
+	if elem >= maxListDepth*List {
+		return c.fail(n, "lists nest at most %d deep", maxListDepth)
 	}
 	for k := range elems {
 		elems[k] = convert(elems[k], elem)

@@ -52,7 +52,9 @@ func (c *exprChecker) inExprVM(n ast.Node, source string, args []typed) typed {
 			if err != nil {
 				Faultf("%s: %s", n, exprMessage(err))
 			}
-			return fromGo(reflect.ValueOf(result))
+			v := fromGo(reflect.ValueOf(result))
+			f.Spend(len(v.Text()))
+			return v
 		})
 	}
 	return c.fail(n, "this gives a value that is no bool, number or string, nor a list of them")

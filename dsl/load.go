@@ -139,6 +139,14 @@ type loader struct {
 // none if the target is unknown, as each would give more errors.
 func (l *loader) readTarget(file *File, chunks []syntax.Chunk) []syntax.Chunk {
 	file.Target = targets.Generic()
+	if at := strings.IndexAny(file.Text, "\r\n"); at >= 0 && file.Text[at] == '\r' && !strings.HasPrefix(file.Text[at:], "\r\n") {
+		l.errorf(Pos{file, at}, "this line ends in a carriage return alone; convert the file with `tr '\\r' '\\n'`")
+		return nil
+	}
+	if strings.Contains(file.Text, "\x00") {
+		l.errorf(Pos{File: file}, "this is binary or UTF-16; save the rules as UTF-8")
+		return nil
+	}
 	if len(chunks) == 0 {
 		return nil
 	}

@@ -56,6 +56,8 @@ func TestEveryErrorOfAFileIsReportedAtItsPlace(t *testing.T) {
 func TestErrorsOfAWholeFile(t *testing.T) {
 	for text, want := range map[string]string{
 		"rule r { match %d = COPY %x }":                            `x.rules:1:1: error: a rule file starts with "target NAME"`,
+		"// old\rtarget generic\r":                                 "x.rules:1:7: error: this line ends in a carriage return alone",
+		"\xff\xfet\x00a\x00":                                       "x.rules:1:1: error: this is binary or UTF-16",
 		"target amdgp":                                             `x.rules:1:8: error: unknown target "amdgp"; did you mean "amdgpu"?`,
 		"target generic\nrule r { match S_NOP 0 }":                 `x.rules:2:16: error: unknown opcode "S_NOP"; it needs "target amdgpu"`,
 		"target generic\nconst c = " + strings.Repeat("(", 10000):  "x.rules:2:111: error: brackets nest more than 100 deep",

@@ -52,7 +52,9 @@ func (p *Program) define(s *Symbol, decl *syntax.Decl) {
 		}
 	case decl.Set != nil:
 		set := p.opcodeSet(file, &decl.Set.Opcodes)
-		s.Set = &OpcodeSet{Text: s.Name, listed: set.listed, test: set.test}
+		// Its answers are remembered, so that sets made of sets take no more time than their text.
+		whole := &OpcodeSet{test: set.test}
+		s.Set = &OpcodeSet{Text: s.Name, listed: set.listed, test: whole.Has}
 	case decl.Table != nil:
 		s.Table = p.table(file, decl.Table)
 	case decl.Fact != nil:
@@ -108,7 +110,12 @@ func (p *Program) opcodeSet(file *File, e *syntax.SetExpr) *OpcodeSet {
 	case '|':
 		set.test = func(op mir.Sym) bool { return inA(op) || inB(op) }
 		if a.listed != nil && b.listed != nil {
-			set.listed = slices.Concat(a.listed, b.listed)
+			set.listed = slices.Clone(a.listed)
+			for _, op := range b.listed {
+				if !slices.Contains(a.listed, op) {
+					set.listed = append(set.listed, op)
+				}
+			}
 		}
 	case '&':
 		set.test = func(op mir.Sym) bool { return inA(op) && inB(op) }

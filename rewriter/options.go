@@ -66,7 +66,7 @@ type Report struct {
 	Functions, Changed int
 	// Triple is one that functions were rewritten for: the options', the file's, or else that of the rules' target.
 	Triple string
-	// Cases has an entry for each rule and case that the run could have tried.
+	// Cases has an entry for each rule and case that the run had to load.
 	Cases map[*dsl.Case]*Counts
 	// Elapsed has, by phase, the time of matching and rewriting on all threads, without reading and printing.
 	Elapsed map[string]time.Duration

@@ -162,6 +162,9 @@ func (w *worker) newSetup(triple, cpu, features string) (*setup, error) {
 	if triple == "" && target == targets.Generic() && slices.ContainsFunc(w.program.Phases, specific) {
 		s.warnings = append(s.warnings, "no target is named, so only generic rules apply; give -mtriple")
 	}
+	if triple != "" && len(s.phases) == 0 && len(w.program.Phases) > 0 {
+		s.warnings = append(s.warnings, fmt.Sprintf("no rule applies: the rules are for %s, and this is %s", w.program.Phases[0].Target.Name, triple))
+	}
 	for _, name := range subtarget.UnknownFeatures {
 		s.warnings = append(s.warnings, spell.Unknown("feature", name, slices.Values(target.FeatureNames()))+" (ignored)")
 	}

@@ -15,7 +15,9 @@ import (
 const (
 	maxGenerations  = 2_000 // rewrites in a row, each of what the one before made
 	baseFirings     = 20_000
-	firingsPerInstr = 20
+	firingsPerInstr = 8
+	baseInstrs      = 200_000 // that the function has had, removed ones included
+	instrsPerInstr  = 16
 )
 
 // sweeper is the state of one stage on one function.
@@ -26,6 +28,7 @@ type sweeper struct {
 
 	renumbered          int // Function.Renumbered when the worklist was last in order
 	firings, maxFirings int
+	maxInstrs           int
 	generation          []int32     // by instruction
 	late                []*dsl.Case // the rules that fired on the way to a limit
 }
@@ -39,6 +42,7 @@ func (m *Machine) runStage(stage *dsl.Stage) error {
 		return err
 	}
 	s := sweeper{Machine: m, stage: stage, rules: m.automaton(&stage.Rules), maxFirings: baseFirings + firingsPerInstr*int(m.Fn.NumInstrs)}
+	s.maxInstrs = baseInstrs + instrsPerInstr*int(m.Fn.NumInstrs)
 	w := &m.worklist
 	w.active = !stage.Once && !m.config.PlainSweeps
 	defer func(start time.Time) {
@@ -174,10 +178,10 @@ func (s *sweeper) converges(edits []mir.Edit) error {
 			s.generation[e.Instr.ID] = generation
 		}
 	}
-	if (generation > maxGenerations/2 || s.firings > s.maxFirings/2) && !slices.Contains(s.late, s.rule) {
+	if (generation > maxGenerations/2 || int(s.Fn.NumInstrs) > s.maxInstrs/2 || s.firings > s.maxFirings/2) && !slices.Contains(s.late, s.rule) {
 		s.late = append(s.late, s.rule)
 	}
-	if generation <= maxGenerations && s.firings <= s.maxFirings {
+	if generation <= maxGenerations && s.firings <= s.maxFirings && int(s.Fn.NumInstrs) <= s.maxInstrs {
 		return nil
 	}
 	s.result.Cycle = s.late

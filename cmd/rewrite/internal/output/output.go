@@ -36,10 +36,7 @@ func (s *Set) Open(path string) (io.Writer, error) {
 		}
 		at, s.outputs = len(s.outputs), append(s.outputs, p)
 	}
-	if p := s.outputs[at]; p.file != nil {
-		return p.file, nil
-	}
-	return &s.outputs[at].spool, nil
+	return s.outputs[at], nil
 }
 
 func open(path string) (*pending, error) {
@@ -48,14 +45,42 @@ func open(path string) (*pending, error) {
 	if path == "-" || err == nil && !info.Mode().IsRegular() {
 		return p, nil
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+	if path, err = linkTarget(path); err != nil {
+		return nil, err
 	}
 	p.file, err = renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = &fs.PathError{Op: "write", Path: p.path, Err: cause.Err}
+	return p, p.blame(err)
+}
+
+// linkTarget follows symbolic links, also to a file that does not exist yet.
+func linkTarget(path string) (string, error) {
+	real, err := filepath.EvalSymlinks(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return real, err
 	}
-	return p, err
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path, nil
+	} else if !filepath.IsAbs(target) {
+		target = filepath.Dir(path) + string(filepath.Separator) + target
+	}
+	return linkTarget(target)
+}
+
+// blame names the output in an error, and not its temporary file.
+func (p *pending) blame(err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return &fs.PathError{Op: "write", Path: p.path, Err: cause.Err}
+	}
+	return err
+}
+
+func (p *pending) Write(text []byte) (int, error) {
+	if p.file == nil {
+		return p.spool.Write(text)
+	}
+	n, err := p.file.Write(text)
+	return n, p.blame(err)
 }
 
 // Drop leaves one path as it is.

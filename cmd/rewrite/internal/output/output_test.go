@@ -1,0 +1,56 @@
+package output
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func write(t *testing.T, s *Set, path, text string) {
+	t.Helper()
+	w, err := s.Open(path)
+	if err == nil {
+		_, err = io.WriteString(w, text)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAFileIsWholeUntilCommitAndKeepsItsModeAndLinks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, err := range []error{os.WriteFile("old", []byte("old"), 0o640), os.Symlink("old", "link"), os.Symlink("new", "dangling")} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	holds := func(path, want string) {
+		t.Helper()
+		if have, _ := os.ReadFile(path); string(have) != want {
+			t.Errorf("%s holds %q, not %q", path, have, want)
+		}
+	}
+	var failed, s Set
+	write(t, &failed, "link", "lost")
+	holds("old", "old") // as a kill would leave it
+	failed.Discard()
+	holds("old", "old")
+
+	write(t, &s, "link", "one ")
+	write(t, &s, "link", "two")
+	write(t, &s, "dangling", "three")
+	write(t, &s, os.DevNull, "four")
+	if err := s.Commit(); err != nil {
+		t.Fatal(err)
+	}
+	s.Discard()
+	holds("old", "one two")
+	holds("new", "three")
+	if info, _ := os.Stat("old"); info.Mode().Perm() != 0o640 {
+		t.Errorf("the mode is %v", info.Mode())
+	}
+	if names, _ := filepath.Glob("*"); len(names) != 4 {
+		t.Errorf("the folder has %q", names)
+	}
+}
