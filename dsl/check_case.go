@@ -240,7 +240,7 @@ func (c *caseChecker) declared(name syntax.Name, keyword string) *Symbol {
 }
 
 func (c *caseChecker) do(at At, e *syntax.Expr) Step {
-	step := &Do{At: at}
+	step := &Do{At: at, Inner: c.matched.Inner}
 	name, args, ok := syntax.SplitCall(c.file.Text, e.Span)
 	if !ok {
 		c.errorf(c.at(e.Start), "write do ACTION(ARGUMENTS)")

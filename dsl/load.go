@@ -76,7 +76,7 @@ func (p *Program) check(embedded bool) error {
 		}
 	}
 	for _, part := range p.Parts {
-		if embedded || !part.Pos.File.Embedded {
+		if (embedded || !part.Pos.File.Embedded) && len(p.faults) < maxErrors {
 			p.checkPart(part)
 		}
 	}

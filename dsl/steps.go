@@ -222,6 +222,7 @@ type SetFact struct {
 // Do runs an action.
 type Do struct {
 	At
+	Inner  []int // as in Matched: the action changes things on behalf of the case
 	Action *Definition
 	Args   []*Expr
 	Temps  int // the first of the slots that hold the arguments

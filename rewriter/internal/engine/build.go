@@ -262,12 +262,18 @@ func (b *builder) inheritMemory(s *dsl.Build) {
 	}
 }
 
-// inner returns the inner instructions of the case's patterns, readers first.
+// inner returns the inner instructions of the case's patterns and its callers', readers first.
 func (b *builder) inner() (instrs []*mir.Instr) {
-	for _, slot := range b.matched.Inner {
-		if i := b.slot(slot); !i.Removed && !slices.Contains(instrs, i) && !slices.Contains(b.going, i) {
+	add := func(i *mir.Instr) {
+		if !i.Removed && !slices.Contains(instrs, i) && !slices.Contains(b.going, i) {
 			instrs = append(instrs, i)
 		}
+	}
+	for _, slot := range b.matched.Inner {
+		add(b.slot(slot))
+	}
+	for _, i := range b.callersInner {
+		add(i)
 	}
 	return instrs
 }

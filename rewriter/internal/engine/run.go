@@ -248,7 +248,12 @@ func (m *Machine) do(a *activation, s *dsl.Do) *failure {
 		args[k] = arg.Eval(a.frame)
 	}
 	m.explain.causes = nil
-	if _, ok := m.cases(s.Action, args); ok {
+	outer := len(m.callersInner)
+	for _, slot := range s.Inner {
+		m.callersInner = append(m.callersInner, a.frame.Slots[slot].Instr())
+	}
+	_, ok := m.cases(s.Action, args)
+	if m.callersInner = m.callersInner[:outer]; ok {
 		return nil
 	} else if m.explain.on && len(args) > 0 {
 		return failf("no case of %s applies to %s", s.Action.Name, m.Format(args[0]))

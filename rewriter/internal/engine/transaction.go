@@ -18,9 +18,10 @@ type transaction struct {
 	caseChecks  []obligation // to be met when the current case ends
 	ruleChecks  []obligation // to be met when the rule ends
 
-	waived    dsl.Safety // by the running cases
-	preserved []mir.Reg
-	refusal   string // the latest reason that a safety condition gave
+	callersInner []*mir.Instr // of the cases that called the running action
+	waived       dsl.Safety   // by the running cases
+	preserved    []mir.Reg
+	refusal      string // the latest reason that a safety condition gave
 }
 
 type factChange struct {
