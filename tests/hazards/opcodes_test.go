@@ -178,7 +178,8 @@ func TestOpcodes(t *testing.T) {
 			all := opcodes(func(op *targets.Opcode) bool {
 				family, _, _ := strings.Cut(op.Name.String(), "_")
 				machine := slices.Contains([]string{"V", "S", "DS", "BUFFER", "TBUFFER", "FLAT", "GLOBAL", "SCRATCH", "EXP"}, family)
-				return machine && !op.Is(targets.IsTerminator) && !op.Is(targets.IsCall) && cpu.Available(op)
+				crashesLLC := strings.HasSuffix(op.Name.String(), "PERMUTE_B32_agpr")
+				return machine && !crashesLLC && !op.Is(targets.IsTerminator) && !op.Is(targets.IsCall) && cpu.Available(op)
 			})
 			randomFor(t).Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
 			var instructions []string
