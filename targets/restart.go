@@ -20,8 +20,12 @@ type Restart struct {
 }
 
 // PrepareRestart repairs a file in llc's layout: what llc 22 prints but cannot
-// read, and what it would forget. name is the file's, for errors.
+// read, and what it would forget. name is the file's, for errors. It fails for a
+// target whose state llc does not print.
 func (t *Target) PrepareRestart(name, text string, r Restart) (string, error) {
+	if t.code.NoRestart != "" {
+		return "", errors.New(t.code.NoRestart)
+	}
 	file := view.Printed{GlobalISel: r.GlobalISel}
 	for reader := mir.NewReader(name, strings.NewReader(text)); ; {
 		document, err := reader.Next()

@@ -44,7 +44,7 @@ var (
 	shipped = []*Target{
 		generic,
 		{Name: "amdgpu", table: table.Table(amdgpuTable), code: amdgpu.Code},
-		{Name: "spirv", table: table.Table(spirvTable)},
+		{Name: "spirv", table: table.Table(spirvTable), code: view.Code{NoRestart: "it keeps SPIR-V's types and execution modes outside the machine IR"}},
 		{Name: "aarch64", table: table.Table(aarch64Table)},
 		{Name: "x86", table: table.Table(x86Table)},
 		{Name: "riscv", table: table.Table(riscvTable)},

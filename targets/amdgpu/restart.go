@@ -23,8 +23,11 @@ var (
 	unsizedLDS     = pattern(`(?m)^  (@(?:"[^"]*"|[-\w.$]+)) = external .*addrspace\(3\) global (?:\[0 x |\{\})`)
 	globalName     = pattern(`@(?:"[^"]*"|[-\w.$]+)`)
 	irDefinition   = pattern(`(?ms)^  define [^@\n]*amdgpu_kernel [^@\n]*@("[^"]*"|[-\w.$]+)\((.*?)^  \}$`)
-	noPreloadSGPRs = "\n  numKernargPreloadSGPRs: 0\n"
+	workItemLiveIn = pattern(`(?m)^  - \{ reg: '(\$vgpr[012])', virtual-reg: '(%\d+)' \}$`)
+	entryHeading   = pattern(`(?m)^body: +\|\n  bb\..*\n(?:    successors:.*\n)?(?:    liveins: .*\n)?(?: *\n)?`)
 )
+
+const noPreloadSGPRs = "\n  numKernargPreloadSGPRs: 0\n"
 
 // prepareRestart edits what llc printed, so that llc reads it and goes on as though it had never stopped.
 func prepareRestart(file *view.Printed) {
@@ -33,6 +36,9 @@ func prepareRestart(file *view.Printed) {
 		// Frame lowering leaves an index that the printed frame does not have.
 		f.Text = scavengeSlot().ReplaceAllString(f.Text, "")
 		f.Text = restoreUserSGPRs(f.Function, widenImplicitVCC(f.Text))
+		if legalized, _ := f.Function.Property("legalized"); file.GlobalISel && !legalized {
+			f.Text = restoreWorkItemTypes(f.Text)
+		}
 		// No register class holds the stand-in for the scratch descriptor.
 		f.Unverifiable = f.Function.Mentions("private_rsrc_reg")
 	}
@@ -52,6 +58,24 @@ func widenImplicitVCC(text string) string {
 		out.WriteString(line)
 	}
 	return out.String()
+}
+
+// restoreWorkItemTypes keeps the type of the registers that are set aside for a kernel's
+// work-item ids. It is printed only at a definition, and the legalizer makes that later,
+// on demand. Without the type llc crashes. A copy that stays unused is deleted.
+func restoreWorkItemTypes(text string) string {
+	heading := entryHeading().FindStringIndex(text)
+	if heading == nil || !strings.Contains(text, "\n  isEntryFunction: true\n") {
+		return text
+	}
+	var liveIns, copies string
+	for _, match := range workItemLiveIn().FindAllStringSubmatch(text[:heading[0]], -1) {
+		if physical, virtual := match[1], match[2]; !strings.Contains(text[heading[1]:], " "+virtual+":") {
+			liveIns += "    liveins: " + physical + "\n"
+			copies += "    " + virtual + ":vgpr_32(s32) = COPY " + physical + "\n"
+		}
+	}
+	return text[:heading[1]] + liveIns + copies + text[heading[1]:]
 }
 
 // userSGPRs has the size of each argument that the reader counts as user SGPRs.

@@ -115,6 +115,16 @@ func TestGenericRulesRunUnderGlobalISel(t *testing.T) {
 	}
 }
 
+func TestGlobalISelKeepsWorkItemTypes(t *testing.T) {
+	for _, flags := range []string{"-mcpu=gfx1100 -O2", "-mcpu=gfx1100 -O0", "-mcpu=gfx900 -O2"} {
+		args := append(strings.Fields(flags), "-global-isel", "-filetype=obj", kernels, "-o", "-")
+		got, _, err := compile(t, "", append(args, "-run-pass=generic-combine", "-limit=0")...)
+		if err != nil || got != tool.Run(t, "", "llc-22", args...) {
+			t.Errorf("%s: the output differs from llc's (%v)", flags, err)
+		}
+	}
+}
+
 func TestLLCRefusesWhatARuleBroke(t *testing.T) {
 	rules := write(t, "bad.rules", `target amdgpu
 rule wrong-unit {
@@ -138,6 +148,7 @@ func TestBadUse(t *testing.T) {
 		{[]string{"-llc", write(t, "other", "#!/bin/sh\n"), kernels}, "is not llc"},
 		{[]string{"-Xllc", "-stop-after=greedy", kernels}, "cannot be passed on"},
 		{[]string{"-Xllc", "-no-such-flag", kernels}, "Unknown command line argument"},
+		{[]string{write(t, "s.ll", "target triple = \"spirv64\"\ndefine void @f() { ret void }\n")}, "outside the machine IR"},
 		{[]string{"-enable", "gcn-dpp-combin", kernels}, "gcn-dpp-combine"},
 		{[]string{write(t, "$(a); b.ll", "define oops")}, "$(a); b.ll:1:8: error"},
 	} {

@@ -47,6 +47,8 @@ type Code struct {
 	Memories map[int]int
 	// Restart repairs a file for llc to read back. It may be nil.
 	Restart func(*Printed)
+	// NoRestart, if set, says why llc cannot go on from this target's MIR.
+	NoRestart string
 }
 
 // Printed is a MIR file in llc's own layout.
