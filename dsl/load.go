@@ -32,6 +32,7 @@ type scopedName struct {
 // Load checks files against the built-in functions. If there are Errors, it
 // returns them with as much of the program as it could make out, which must not be run.
 func Load(files []*File, functions []*Function) (*Program, error) {
+	syntax.Prepare()
 	p := &Program{Files: files, functions: map[string][]*Function{}, symbols: map[scopedName]*Symbol{}}
 	for _, f := range functions {
 		key := functionKey(f.Name, f.Member)
@@ -41,7 +42,10 @@ func Load(files []*File, functions []*Function) (*Program, error) {
 	chunks := make([][]syntax.Chunk, len(files))
 	for k, file := range files {
 		file.Text = strings.TrimPrefix(file.Text, "\uFEFF")
-		chunks[k] = l.readTarget(file, syntax.Split(file.Text))
+		chunks[k] = syntax.Split(file.Text)
+	}
+	for k, file := range files {
+		chunks[k] = l.readTarget(file, chunks[k])
 	}
 	// Shipped files come first, so that a user's "func max" finds the one that it extends.
 	for _, embedded := range []bool{true, false} {

@@ -18,11 +18,17 @@ import (
 // function by function. name is the file's, for messages. After an error, what
 // was written is incomplete.
 func (r *Rules) Rewrite(dst io.Writer, name string, src io.Reader, options Options) (*Report, error) {
+	return r.RewriteSource(dst, Open(name, src), options)
+}
+
+// RewriteSource is Rewrite for a file that has been opened ahead.
+func (r *Rules) RewriteSource(dst io.Writer, src *Source, options Options) (*Report, error) {
+	<-src.ready
 	run, err := r.newRun(options)
 	if err != nil {
 		return nil, err
 	}
-	return run.stream(dst, mir.NewReader(name, src))
+	return run.stream(dst, src)
 }
 
 // run is one application of rules to one file.
@@ -59,12 +65,13 @@ type batch struct {
 const batchBytes = 128 << 10
 
 // stream reads, rewrites and writes at once, holding only a few batches.
-func (r *run) stream(dst io.Writer, src *mir.Reader) (*Report, error) {
+func (r *run) stream(dst io.Writer, src *Source) (*Report, error) {
 	threads := cmp.Or(max(0, r.options.Threads), runtime.GOMAXPROCS(0))
 	if r.config.Budget != nil {
 		threads = 1
 	}
-	src.ReuseText = !r.foreign && r.inspect == nil
+	<-src.ready
+	src.reader.ReuseText = !r.foreign && r.inspect == nil
 	work, ordered, buffers := make(chan *batch, threads), make(chan *batch, 2*threads), make(chan []byte, 4*threads)
 	stop := make(chan struct{})
 	var group sync.WaitGroup
@@ -105,13 +112,13 @@ func (r *run) stream(dst io.Writer, src *mir.Reader) (*Report, error) {
 	return report, err
 }
 
-func read(src *mir.Reader, work, ordered chan<- *batch, stop <-chan struct{}) {
+func read(src *Source, work, ordered chan<- *batch, stop <-chan struct{}) {
 	defer close(work)
 	defer close(ordered)
 	for more := true; more; {
 		b := &batch{done: make(chan struct{})}
 		for size := 0; more && size < batchBytes; {
-			document, err := src.Next()
+			document, err := src.next()
 			if more = err == nil; more {
 				b.documents, size = append(b.documents, document), size+len(document.Text)
 			} else if !errors.Is(err, io.EOF) {

@@ -71,7 +71,7 @@ func (r *Rules) runTest(t *dsl.Test, base Options, result *TestResult) error {
 		return nil
 	}
 	var output strings.Builder
-	result.Report, err = run.stream(&output, mir.NewReader(name, strings.NewReader(given)))
+	result.Report, err = run.stream(&output, Open(name, strings.NewReader(given)))
 	if len(t.Errors) > 0 {
 		return expectTexts("error", t.Errors, []string{fmt.Sprint(err)})
 	} else if err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/mirdiff"
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
@@ -92,9 +93,7 @@ func (a *apply) run(files []string) (err error) {
 	} else if a.check && a.diff {
 		return errors.New("-check and -diff do not go together")
 	}
-	if a.rules, err = a.load(); err != nil {
-		return err
-	}
+	a.load = sync.OnceValues(a.load)
 	a.options.OnWarning, a.options.Trace = printWarning, a.trace
 	if a.check || a.trace || a.options.Limit != nil {
 		a.options.OnFiring = a.fired
@@ -138,6 +137,20 @@ func (a *apply) file(outputs *output.Set, path string) error {
 		return err
 	}
 	defer file.Close()
+	src, done := io.Reader(file), func() {}
+	if !a.trace {
+		src, done = show.Progress(file, name)
+	}
+	defer done()
+	var before *strings.Builder
+	if a.diff {
+		before = new(strings.Builder)
+		src = io.TeeReader(src, before)
+	}
+	source := rewriter.Open(name, src)
+	if a.rules, err = a.load(); err != nil {
+		return err
+	}
 	dst := io.Discard
 	if a.inPlace {
 		dst, err = outputs.Open(path)
@@ -147,16 +160,12 @@ func (a *apply) file(outputs *output.Set, path string) error {
 	if err != nil {
 		return err
 	}
-	src, done := io.Reader(file), func() {}
-	if !a.trace {
-		src, done = show.Progress(file, name)
-	}
-	defer done()
-	rewrite := a.rules.Rewrite
+	var report *rewriter.Report
 	if a.diff || a.llc.wanted {
-		rewrite = a.rewriteWhole
+		report, err = a.rewriteWhole(dst, name, source, before)
+	} else {
+		report, err = a.rules.RewriteSource(dst, source, a.options)
 	}
-	report, err := rewrite(dst, name, src, a.options)
 	if err != nil {
 		return err
 	}
@@ -166,12 +175,12 @@ func (a *apply) file(outputs *output.Set, path string) error {
 	return nil
 }
 
-// rewriteWhole keeps a file and its result in memory, for the flags that need all of them.
-func (a *apply) rewriteWhole(dst io.Writer, name string, src io.Reader, options rewriter.Options) (*rewriter.Report, error) {
-	var before, after strings.Builder
-	report, err := a.rules.Rewrite(&after, name, io.TeeReader(src, &before), options)
+// rewriteWhole keeps the result in memory, for the flags that need all of it. before fills with the input, for -diff.
+func (a *apply) rewriteWhole(dst io.Writer, name string, src *rewriter.Source, before *strings.Builder) (*rewriter.Report, error) {
+	var after strings.Builder
+	report, err := a.rules.RewriteSource(&after, src, a.options)
 	if err == nil && a.llc.wanted {
-		err = a.llc.check(name, after.String(), options, report)
+		err = a.llc.check(name, after.String(), a.options, report)
 	}
 	if err != nil {
 		return nil, err
