@@ -110,6 +110,7 @@ func edit(t *dsl.Test, lines []string) udiff.Edit {
 	given := text[strings.LastIndexByte(text[:t.Given.Pos.Offset], '\n')+1:]
 	indent := cmp.Or(given[:len(given)-len(strings.TrimLeft(given, " \t"))], "  ")
 	if start < end {
+		end = len(strings.TrimRight(text[:end], " \t\r"))
 		if rest, _, _ := strings.Cut(text[end:], "\n"); strings.HasPrefix(strings.TrimSpace(rest), "//") {
 			end += len(strings.TrimRight(rest, "\r"))
 		}
