@@ -125,6 +125,20 @@ func TestGlobalISelKeepsWorkItemTypes(t *testing.T) {
 	}
 }
 
+// Before gcn-dpp-combine, llc has put a literal where its verifier allows none.
+func TestWhatLLCItselfBrokeIsNotVerified(t *testing.T) {
+	ir := `target triple = "amdgcn-amd-amdhsa"
+define double @f(double %x) {
+  %a = call double @llvm.fma.f64(double %x, double -29.53125, double 6.5625)
+  %b = call double @llvm.fma.f64(double %x, double %a, double -1.875)
+  ret double %b
+}`
+	got, _, err := compile(t, ir, "-mcpu=gfx90a", "-")
+	if err != nil || got != tool.Run(t, ir, "llc-22", "-mcpu=gfx90a") {
+		t.Errorf("the output differs from llc's (%v)", err)
+	}
+}
+
 func TestLLCRefusesWhatARuleBroke(t *testing.T) {
 	rules := write(t, "bad.rules", `target amdgpu
 rule wrong-unit {
