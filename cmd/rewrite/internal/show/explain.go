@@ -68,8 +68,15 @@ func (p *Printer) Explanation(file string, line int, e *rewriter.Explanation, fo
 	}
 	p.more(0, more, "rule")
 	untried, _ := Focus{focus.Rule, true}.pick(e.Untried, 0)
-	if len(e.Firings) == 0 || focus.All || focus.Rule != "" {
+	if focus.All || focus.Rule != "" || len(e.Firings)+len(misses) == 0 {
 		p.untried(untried)
+	} else if len(e.Firings) == 0 {
+		// A phase may hold many rules for other CPUs, which would bury the misses.
+		own := slices.DeleteFunc(slices.Clone(untried), func(m *rewriter.Miss) bool { return m.Case.Part.When != nil && m.Pos == m.Case.Part.When.Pos })
+		if p.untried(own); len(own) < len(untried) {
+			p.line(0)
+			p.line(0, p.paint(faint, fmt.Sprintf("Rules for other CPUs or options: %d; -all lists them", len(untried)-len(own))))
+		}
 	}
 	switch {
 	case fired || len(misses)+len(untried) > 0:
