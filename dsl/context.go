@@ -104,8 +104,19 @@ func (c *Context) Pop() { c.depth-- }
 // Depth returns the number of frames.
 func (c *Context) Depth() int { return c.depth }
 
-// Unwind ends all frames but the first depth, as is needed after a Fault.
-func (c *Context) Unwind(depth int) { c.depth = depth }
+// Catch runs work and returns the Fault that stopped it, if any. The frames that work left open are ended.
+func (c *Context) Catch(work func()) (stopped *Fault) {
+	defer func(depth int) {
+		cause := recover()
+		if fault, ok := cause.(Fault); ok {
+			stopped, c.depth = new(fault), depth
+		} else if cause != nil {
+			panic(cause)
+		}
+	}(c.depth)
+	work()
+	return nil
+}
 
 // Eval evaluates an expression that needs no frame of its caller's.
 func (c *Context) Eval(e *Closed) Value {

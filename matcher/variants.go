@@ -74,10 +74,10 @@ func (a *Automaton) decide(c *dsl.Case, forms []form, steps []dsl.Step) ([]form,
 			subject = dsl.NoSlot // it may be commuted from here on
 		}
 		if guard, ok := step.(*dsl.Where); ok && guard.Cond.KnownBy(subject) {
-			before := len(forms)
-			if forms = slices.DeleteFunc(forms, func(f form) bool { return !a.holds(c, guard, f) }); len(forms) == 0 {
+			before, faults := len(forms), false
+			if forms = slices.DeleteFunc(forms, func(f form) bool { return a.refutes(c, guard, f, &faults) }); len(forms) == 0 {
 				break
-			} else if len(forms) == before {
+			} else if len(forms) == before && !faults {
 				continue
 			}
 			subject = dsl.NoSlot // Try still offers the other form, so what depends on the form must stay
@@ -85,6 +85,12 @@ func (a *Automaton) decide(c *dsl.Case, forms []form, steps []dsl.Step) ([]form,
 		steps = append(steps, step)
 	}
 	return forms, steps
+}
+
+// refutes reports whether a guard is false for a form. One that faults is left for an attempt to report.
+func (a *Automaton) refutes(c *dsl.Case, guard *dsl.Where, f form, faults *bool) (refuted bool) {
+	*faults = a.context.Catch(func() { refuted = !a.holds(c, guard, f) }) != nil || *faults
+	return refuted
 }
 
 func (a *Automaton) holds(c *dsl.Case, guard *dsl.Where, f form) bool {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -136,6 +137,29 @@ body: |
 `, rewriter.Options{CPU: "gfx900"})
 	if !strings.Contains(out, "V_NOT_B32_dpp") || strings.Contains(out, "S_NOP") {
 		t.Error(out)
+	}
+}
+
+func TestAFaultInALiftedGuardNamesItsRule(t *testing.T) {
+	rules := loadText(t, "target generic\nrule r { match i: G_FNEG   where div(1, 0) == 1 }")
+	_, err := rules.Rewrite(new(strings.Builder), "in.mir", strings.NewReader(fmt.Sprintf(negation, 0)), rewriter.Options{})
+	if want := "in.mir:6:5: error: rule r (r0.rules:2) failed at this instruction: division by zero"; fmt.Sprint(err) != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestDeletingAnIdentityFromTheRuleFileChangesTheOutput(t *testing.T) {
+	input, err := os.ReadFile("../examples/row-sum.mir")
+	paths, _ := filepath.Glob("../rules/amdgpu/dpp/*.rules")
+	for deleted, want := range map[string]int64{"": 4, "V_ADD_U32_e* | ": 2} {
+		var texts []string
+		for _, path := range paths {
+			text, more := os.ReadFile(path)
+			texts, err = append(texts, strings.Replace(string(text), deleted, "", 1)), errors.Join(err, more)
+		}
+		if _, report := apply(t, loadText(t, texts...), string(input), rewriter.Options{}); err != nil || report.Fired("fold-move") != want {
+			t.Errorf("without %q, %d moves fold: %v", deleted, report.Fired("fold-move"), err)
+		}
 	}
 }
 

@@ -81,17 +81,10 @@ func (t *testimony) Called(f *dsl.Frame, def *dsl.Definition, body *dsl.Expr) {
 
 // valueOf evaluates a term that the guard itself may have skipped, and so may fault.
 func (m *Machine) valueOf(f *dsl.Frame, eval func(*dsl.Frame) dsl.Value) (text string) {
-	depth := m.Depth()
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, ok := cause.(dsl.Fault); !ok {
-				panic(cause)
-			}
-			m.Unwind(depth)
-			text = "an error"
-		}
-	}()
-	v := eval(f)
+	var v dsl.Value
+	if m.Catch(func() { v = eval(f) }) != nil {
+		return "an error"
+	}
 	if text = m.Format(v); v.Kind == dsl.Inst && v.Commuted() {
 		text += " (commuted)"
 	}

@@ -193,24 +193,17 @@ func (m *Machine) saw(c *dsl.Case, guard *dsl.Where, holds bool) {
 
 // guarded runs work, and turns a rule's Fault into an error that names the rule.
 func (m *Machine) guarded(work func() error) (err error) {
-	defer func() {
-		cause := recover()
-		fault, isFault := cause.(dsl.Fault)
-		if cause == nil {
-			return
-		} else if !isFault {
-			panic(cause)
-		}
-		m.Unwind(0)
-		m.rollback(mark{})
-		m.transaction, m.searches = transaction{}, searches{}
-		err = &Diagnostic{m.Fn.Line, fault.Message}
-		if m.rule != nil {
-			err = &Diagnostic{m.root.Line, fmt.Sprintf("rule %s (%v) failed at this instruction: %s", m.rule.Name, m.rule.Pos, fault.Message)}
-		}
-	}()
 	m.refuel()
-	return work()
+	fault := m.Catch(func() { err = work() })
+	if fault == nil {
+		return err
+	}
+	m.rollback(mark{})
+	m.transaction, m.searches = transaction{}, searches{}
+	if m.rule == nil {
+		return &Diagnostic{m.Fn.Line, fault.Message}
+	}
+	return &Diagnostic{m.root.Line, fmt.Sprintf("rule %s (%v) failed at this instruction: %s", m.rule.Name, m.rule.Pos, fault.Message)}
 }
 
 // refuel allows an attempt steps in proportion to the function, which it may have to walk many times.
