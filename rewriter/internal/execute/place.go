@@ -183,7 +183,8 @@ func (l *layout) operand(o *mir.Operand) place {
 // get reads up to 64 bits of a place, from bit at. Those past its end are 0.
 func (m *machine) get(p *place, at, lane int) value {
 	bits := min(p.bits-at, 64)
-	if p.undefined {
+	// A physical register holds what it holds, and late passes use undef only to keep it out of liveness.
+	if p.undefined && (p.isVirtual || m.isOriginal) {
 		return m.env.Undefined().And(formula.Mask(bits))
 	}
 	if p.kind != vector {
