@@ -113,6 +113,8 @@ func (p *printer) token(scanned lexer.Token, spaced, fresh bool) {
 		region: p.marks.regions[at], start: p.marks.starts[at], spaced: spaced}
 	if t.region == expression {
 		p.readOperator(&t, inner)
+	} else if t.region == setTerms {
+		t.binary = t.is("|", "&", "-") && !p.previous.binary && !p.previous.is("=", "(")
 	} else if t.region == plain && t.text == "case" && p.previous.is("{", "}") {
 		t.start = statement
 	} else if t.region == plain && (t.text == "track" || t.text == "until") {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 	"github.com/aymanbagabas/go-udiff"
-	exprfile "github.com/expr-lang/expr/file"
-	exprlexer "github.com/expr-lang/expr/parser/lexer"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/parser"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/rewrite/rewrite/dsl/internal/syntax"
@@ -159,7 +159,7 @@ func spell(out *strings.Builder, text string, node reflect.Value) {
 		return
 	case syntax.Expr:
 		for _, span := range append(n.Conjuncts, n.Span) {
-			fmt.Fprintln(out, exprTokens(text[span.Start:span.End]))
+			fmt.Fprintln(out, exprTree(text[span.Start:span.End]))
 		}
 	case syntax.MIR:
 		for k, line := range strings.Split(text[n.Start:n.End], "\n") {
@@ -199,14 +199,11 @@ func spell(out *strings.Builder, text string, node reflect.Value) {
 	}
 }
 
-// exprTokens is an expression as expr's own lexer reads it.
-func exprTokens(text string) (words []string) {
-	tokens, err := exprlexer.Lex(exprfile.NewSource(text))
+// exprTree is an expression as expr's own parser reads it.
+func exprTree(text string) string {
+	tree, err := parser.Parse(text)
 	if err != nil {
-		return []string{"unreadable"}
+		return "unreadable"
 	}
-	for _, token := range tokens {
-		words = append(words, token.String())
-	}
-	return words
+	return ast.Dump(tree.Node)
 }

@@ -15,7 +15,7 @@ type token struct {
 	region region
 	start  start
 	spaced bool // the author put white space before it
-	binary bool // an operator between two operands of an expression
+	binary bool // an operator between two operands of an expression or a set
 }
 
 func (t token) is(texts ...string) bool { return t.isSign && slices.Contains(texts, t.text) }
@@ -48,7 +48,7 @@ func spaceBetween(a, b token) bool {
 		return a.region != operand
 	case a.isWord && b.start != noStart:
 		return true
-	case both(setTerms) && (a.is("|", "&", "-") || b.is("|", "&", "-")):
+	case both(plain) && a.isWord && b.is("!"):
 		return true
 	case both(line) && (a.is("|") || b.is("|")):
 		return false
