@@ -44,6 +44,7 @@ func FuzzLoad(f *testing.F) {
 	for _, seed := range loadSeeds(f) {
 		f.Add(seed)
 	}
+	f.Add("target generic\nrule r { match i: _ where true && && true }")
 	f.Fuzz(checkLoad)
 }
 

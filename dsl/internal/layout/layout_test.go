@@ -50,6 +50,12 @@ func TestRefusesEachBadDeclaration(t *testing.T) {
 	}
 }
 
+func TestStrayByteDoesNotJoinABracket(t *testing.T) {
+	if !checkFaithful(t, "const a = f( \xb9)") {
+		t.Error("it does not parse")
+	}
+}
+
 // TestScrambled changes the white space of real rules at random. What still parses must keep its meaning.
 func TestScrambled(t *testing.T) {
 	random, parsed := rand.New(rand.NewPCG(1, 2)), 0

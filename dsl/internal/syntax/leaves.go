@@ -117,6 +117,9 @@ func (e *Expr) scan(tokens *lexer.PeekingLexer, endsAtIn bool) error {
 			case "||", "or", "|", "if":
 				splits = false
 			case "&&", "and":
+				if !complete {
+					return &Error{t.Pos.Offset, "expected an operand before " + t.Value}
+				}
 				e.Conjuncts, part = append(e.Conjuncts, Span{part, e.End}), -1
 			}
 		}

@@ -76,7 +76,7 @@ func (s *Scanner) Next() (lexer.Token, error) {
 		}
 	}
 	end := at + 1
-	for end < len(text) && text[end]&0xC0 == 0x80 {
+	for text[at] >= 0xC0 && end < len(text) && text[end]&0xC0 == 0x80 {
 		end++
 	}
 	return s.take(Punct, end), nil
