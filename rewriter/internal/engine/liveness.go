@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/builtin"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -194,11 +195,8 @@ func (m *Machine) checkDrop(o *obligation) *failure {
 	var anew []*mir.Operand
 	var other *mir.Instr
 	for _, e := range m.Fn.Edits() {
-		if e.Kind != mir.Inserted || e.Instr.Removed {
+		if e.Kind != mir.Inserted || e.Instr.Removed || !m.reaches(e.Instr, r, o.place) {
 			continue
-		}
-		if b, next := o.place.Place(); e.Instr.Block == b && next != nil && !e.Instr.Before(next) {
-			continue // what keeps r alive at the place reads it before this writes it
 		}
 		for k := range e.Instr.Ops {
 			switch def := &e.Instr.Ops[k]; {
@@ -217,6 +215,21 @@ func (m *Machine) checkDrop(o *obligation) *failure {
 			[]any{m.name(r), m.whoReads(r, o.place), other.Op, o.instr.Op}}
 	}
 	return &failure{dsl.Liveness, "it would drop the write of %s by %s, which %s", []any{m.name(r), m.describe(o.instr), m.whoReads(r, o.place)}}
+}
+
+// reaches reports whether the new instruction i writes r above a place, and no old one does so between them.
+func (m *Machine) reaches(i *mir.Instr, r mir.Reg, place dsl.Value) bool {
+	b, next := place.Place()
+	if !m.Analyses().Writes(i, r) || i.Block == b && next != nil && !i.Before(next) {
+		return false
+	}
+	for other := range builtin.Crossed(m.Analyses(), i, b, next) {
+		isNew := func(e mir.Edit) bool { return e.Kind == mir.Inserted && e.Instr == other }
+		if m.Analyses().Writes(other, r) && !m.isBundleHeader(other) && !slices.ContainsFunc(m.Fn.Edits(), isNew) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *Machine) sameOperation(a, b *mir.Instr) bool {

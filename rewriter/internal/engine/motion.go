@@ -42,7 +42,31 @@ func (b *builder) checkMotion(inner []*mir.Instr, explicit int) *failure {
 	if why := b.checkEchoes(moved); why != nil {
 		return why
 	}
+	b.addImplicitReads(moved)
 	return b.checkReads()
+}
+
+// addImplicitReads takes each implicit use of a new instruction for that of the matched ones, unless new
+// code writes the register first. If the instruction at the place read it, that is the one.
+func (b *builder) addImplicitReads(moved []*mir.Instr) {
+	for line, i := range b.built {
+		for _, o := range i.Ops[i.NumExplicit:] {
+			if !o.IsUse() || !o.Reg.IsPhysical() || o.Flags&mir.Undef != 0 ||
+				builtin.FirstWriter(b.Analyses(), slices.Values(b.built[:line]), o.Reg) != nil {
+				continue
+			}
+			if b.replaced != nil && b.Analyses().Reads(b.replaced, o.Reg) {
+				continue
+			}
+			for _, from := range moved {
+				for k := int(from.NumExplicit); k < len(from.Ops); k++ {
+					if source := &from.Ops[k]; source.IsUse() && b.overlap(source.Reg, o.Reg) {
+						b.reads = append(b.reads, read{source.Reg, source, line})
+					}
+				}
+			}
+		}
+	}
 }
 
 // crossed yields the instructions that stay between i and the place.
