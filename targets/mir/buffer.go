@@ -32,6 +32,8 @@ func (r *Reader) changeBuffer() {
 	if r.buffer != nil {
 		size = min(4*cap(r.buffer.bytes), usualBuffer)
 		defer r.buffer.leave()
+	} else if inMemory, ok := r.input.(interface{ Len() int }); ok {
+		size = min(size, inMemory.Len()+magicSize) // with room for the read that finds the end
 	}
 	least := min(max(size, 2*len(r.chunk)), maxDocument)
 	r.buffer = &buffer{spare: r.spare}
