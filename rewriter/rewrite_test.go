@@ -151,7 +151,7 @@ func TestAFaultInALiftedGuardNamesItsRule(t *testing.T) {
 func TestDeletingAnIdentityFromTheRuleFileChangesTheOutput(t *testing.T) {
 	input, err := os.ReadFile("../examples/row-sum.mir")
 	paths, _ := filepath.Glob("../rules/amdgpu/dpp/*.rules")
-	for deleted, want := range map[string]int64{"": 4, "V_ADD_U32_e* | ": 2} {
+	for deleted, want := range map[string]int64{"": 4, "V_ADD_U32_e*|": 2} {
 		var texts []string
 		for _, path := range paths {
 			text, more := os.ReadFile(path)
