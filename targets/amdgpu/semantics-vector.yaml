@@ -8,10 +8,9 @@ functions:
   plus(a, b): 'clamp == 0 ? added(a, b, 32) : clamped("U", a + b, 32)'
   minus(a, b): 'clamp == 0 ? subtracted(a, b, 32) : clamped("U", a - b, 32)'
   carryIn(): bit(maskIn, lane)
-  # A signalling NaN comes out quiet or is ignored, as the IEEE mode bit says.
-  signals(x, n): 'decode(x, n) != decode(x, n) && !bit(x, n == 16 ? 9 : n == 32 ? 22 : 51)'
   minNum(a, b): 'a != a ? b : b != b ? a : min(a, b)'
   maxNum(a, b): 'a != a ? b : b != b ? a : max(a, b)'
+  # A signalling NaN comes out quiet or is ignored, as the IEEE mode bit says.
   unlessSignalling(x, n): 'signals(src0, n) || signals(src1, n) || present(src2) && signals(src2, n) ? loosen(x, -1) : x'
   floatTest(test, a, b): >-
     test == "F" ? false : test == "TRU" ? true : test == "O" ? a == a && b == b : test == "U" ? a != a || b != b :

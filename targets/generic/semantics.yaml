@@ -38,6 +38,11 @@ functions:
     p == "floatpred(ole)" ? a <= b : p == "floatpred(ugt)" ? !(a <= b) : p == "floatpred(ord)" ? a == a && b == b :
     p == "floatpred(ogt)" ? a > b : p == "floatpred(ule)" ? !(a > b) : p == "floatpred(uno)" ? a != a || b != b :
     p == "floatpred(oge)" ? a >= b : p == "floatpred(ult)" ? !(a >= b) : unknown
+  quietBit(n): 'n == 16 ? 9 : n == 32 ? 22 : 51'
+  signals(x, n): decode(x, n) != decode(x, n) && !bit(x, quietBit(n))
+  # A generic operation may pass a signalling NaN on as it is.
+  passing(r, a, b): 'signals(a, width(a)) || signals(b, width(a)) ? loosen(r, bitshl(1, quietBit(width(a)))) : r'
+  isFloat(x): width(x) == 16 || width(x) == 32 || width(x) >= 64
   # A float result of n bits, with the freedom that the instruction's flags give.
   rounded(x, n): >-
     let r = encode(x, n);
@@ -173,11 +178,13 @@ perWave:
   G_SEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: sign}}
   G_STORE(v, p): {store: {data: v, address: p, bytes: memoryBytes}}
 
-  G_FCMP(d, floatPredicate, a, b): 'width(d) == 1 ? floatCompare(floatPredicate, real(a), real(b)) : unknown'
+  G_FCMP(d, floatPredicate, a, b):
+    d: 'width(d) == 1 ? floatCompare(floatPredicate, real(a), real(b)) : unknown'
+    valid: isFloat(a) && width(d) == 1
   G_FNEG(d, a): bitxor(a, least(width(d)))
   G_FABS(d, a): zext(a, width(d) - 1)
-  G_FADD(d, a, b): rounded(real(a) + real(b), width(d))
-  G_FSUB(d, a, b): rounded(real(a) - real(b), width(d))
-  G_FDIV(d, a, b): rounded(real(a) / real(b), width(d))
-  G_FMUL(d, a, b): product(real(a), real(b), width(d))
-  G_FMA(d, a, b, c): rounded(fma(real(a), real(b), real(c)), width(d))
+  G_FADD(d, a, b): {d: 'passing(rounded(real(a) + real(b), width(d)), a, b)', valid: isFloat(d)}
+  G_FSUB(d, a, b): {d: 'passing(rounded(real(a) - real(b), width(d)), a, b)', valid: isFloat(d)}
+  G_FDIV(d, a, b): {d: 'passing(rounded(real(a) / real(b), width(d)), a, b)', valid: isFloat(d)}
+  G_FMUL(d, a, b): {d: 'passing(product(real(a), real(b), width(d)), a, b)', valid: isFloat(d)}
+  G_FMA(d, a, b, c): {d: 'passing(passing(rounded(fma(real(a), real(b), real(c)), width(d)), a, b), c, c)', valid: isFloat(d)}

@@ -13,7 +13,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
 	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -85,15 +84,12 @@ func Compare(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Func
 		options.Trials = inertTrials
 		clear(c.missing)
 	}
-	widths, total := c.inputWidths()
-	if c.generic && total <= options.ExhaustiveBits {
-		result.Exhaustive = true
-		for n := range uint64(1) << total {
-			t := newTrial(options.Seed, int(n), c.setting, c.constants)
-			t.exact = make([]uint64, len(widths))
-			for k, width := range widths {
-				t.exact[k], n = n&formula.Mask(width), n>>width
-			}
+	if c.generic {
+		widths, total := c.inputWidths()
+		result.Exhaustive = total <= options.ExhaustiveBits
+		for n, inputs := range systematic(widths, result.Exhaustive) {
+			t := newTrial(options.Seed, n, c.setting, c.constants)
+			t.exact = inputs
 			if d := c.try(t); d != nil {
 				return c.judge(t, d), nil
 			}

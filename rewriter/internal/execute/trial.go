@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"iter"
 	"math"
 
 	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
@@ -66,6 +67,30 @@ func newTrial(seed uint64, number int, s *setting, constants []uint64) *trial {
 		t.active = mask
 	}
 	return t
+}
+
+// maxCorners bounds the combinations of corner values that are tried.
+const maxCorners = 125
+
+// systematic yields combinations of inputs of some widths: all there are, or
+// else those of 0, 1, -1 and the least and greatest signed number.
+func systematic(widths []int, everyValue bool) iter.Seq2[int, []uint64] {
+	return func(yield func(int, []uint64) bool) {
+		for n := 0; everyValue || n < maxCorners; n++ {
+			inputs, rest := make([]uint64, len(widths)), uint64(n)
+			for k, width := range widths {
+				if width = min(width, 64); everyValue || width <= 2 {
+					inputs[k], rest = rest&formula.Mask(width), rest>>width
+				} else {
+					corners := [...]uint64{0, 1, formula.Mask(width), 1 << (width - 1), formula.Mask(width - 1)}
+					inputs[k], rest = corners[rest%uint64(len(corners))], rest/uint64(len(corners))
+				}
+			}
+			if rest != 0 || !yield(n, inputs) {
+				return
+			}
+		}
+	}
 }
 
 // toss gives the result of a comparison. Each has its own odds.
