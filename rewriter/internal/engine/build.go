@@ -305,6 +305,27 @@ func (b *builder) copyInPlaceOf(def *mir.Operand, reg dsl.Value) *failure {
 	return b.place()
 }
 
+// leaveUnwritten removes an instruction that gives its result the value that the
+// register had. That is as safe as a COPY of the register to itself.
+func (b *builder) leaveUnwritten(def *mir.Operand, reg dsl.Value) *failure {
+	if why := b.copyInPlaceOf(def, reg); why != nil {
+		return why
+	}
+	if b.instr.Ops[0].Flags&mir.Undef != 0 || b.instr.Ops[1].Flags&mir.Undef != 0 || bundled(b.instr) {
+		if b.replaced.Op == b.instr.Op {
+			return failf("liveness needs the COPY that is there")
+		}
+		return nil
+	}
+	b.Fn.Remove(b.instr)
+	for k := range b.ruleChecks {
+		if o := &b.ruleChecks[k]; o.def == def {
+			o.preserved = true
+		}
+	}
+	return nil
+}
+
 type blockOpcode struct {
 	block  *mir.Block
 	opcode mir.Sym

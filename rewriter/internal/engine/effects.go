@@ -185,7 +185,7 @@ func (m *Machine) redirect(f *dsl.Frame, s *dsl.Redirect) *failure {
 		return m.undefine(from)
 	}
 	to := s.With.Eval(f)
-	if from.IsNil() || to.IsNil() || from.Equal(to) {
+	if from.IsNil() || to.IsNil() || from.Equal(to) && (m.inSSAForm(to.Reg()) || to.Source() == nil || to.Source().IsDef()) {
 		return failf("%s cannot be replaced with %s", m.Format(from), m.Format(to))
 	}
 	def := m.Definition(from)
@@ -199,6 +199,9 @@ func (m *Machine) redirect(f *dsl.Frame, s *dsl.Redirect) *failure {
 	}
 	i := def.Parent
 	b := builder{Machine: m, frame: f, matched: &s.Matched, block: i.Block, next: i.Next}
+	if from.Equal(to) {
+		return b.leaveUnwritten(def, to)
+	}
 	if !m.standsIn(to, from) {
 		if m.is(i, targets.IsCopy) && to.Equal(dsl.OperandValue(&i.Ops[len(i.Explicit())-1], 0)) {
 			return failf("the classes need the COPY that is there")

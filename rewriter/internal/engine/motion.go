@@ -38,6 +38,9 @@ func (b *builder) checkMotion(inner []*mir.Instr, explicit int) *failure {
 		if why := b.checkEffects(i); why != nil {
 			return why
 		}
+		if why := b.checkUnnamed(i); why != nil {
+			return why
+		}
 	}
 	if why := b.checkEchoes(moved); why != nil {
 		return why
@@ -92,7 +95,7 @@ func (b *builder) writerSince(i *mir.Instr, r mir.Reg) *mir.Instr {
 
 func (b *builder) checkAmbient(i *mir.Instr) *failure {
 	for _, r := range b.Target.Ambient() {
-		if !slices.ContainsFunc(i.Ops[i.NumExplicit:], func(o mir.Operand) bool { return o.IsUse() && b.overlap(o.Reg, r) }) {
+		if !b.readsImplicitly(i, r) {
 			continue
 		}
 		if writer := b.writerSince(i, r); writer != nil {
@@ -100,6 +103,52 @@ func (b *builder) checkAmbient(i *mir.Instr) *failure {
 		}
 	}
 	return nil
+}
+
+// checkUnnamed covers the physical registers of i that no name carries to the
+// place: the new code reads them as implicit operands or as literals.
+func (b *builder) checkUnnamed(i *mir.Instr) *failure {
+	for k := range i.Ops {
+		o := &i.Ops[k]
+		if o.Kind != mir.Register || !o.Reg.IsPhysical() || o.IsUse() && o.Flags&mir.Undef != 0 {
+			continue
+		}
+		atRoot := b.matched.Root != dsl.NoSlot && b.origin() != i && b.readsImplicitly(b.origin(), o.Reg)
+		if o.IsDef() && atRoot {
+			continue // the new code reads what the root read, wherever that came from
+		}
+		if line := b.unnamedReader(o.Reg); line >= 0 {
+			if why := b.checkRead(read{o.Reg, o, line}); why != nil {
+				return why
+			}
+		} else if atRoot && o.Flags&mir.Implicit != 0 {
+			if writer := b.writerSince(i, o.Reg); writer != nil {
+				return b.refuse(dsl.Motion, "%s reads %s, which %s changes", b.describe(i), b.name(o.Reg), b.describe(writer))
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builder) readsImplicitly(i *mir.Instr, r mir.Reg) bool {
+	return slices.ContainsFunc(i.Ops[i.NumExplicit:], func(o mir.Operand) bool { return o.IsUse() && b.overlap(o.Reg, r) })
+}
+
+// unnamedReader returns the first new line that reads r other than through a
+// matched operand, or -1 if there is none or the new code writes r before it.
+func (b *builder) unnamedReader(r mir.Reg) int {
+	for line, i := range b.built {
+		for _, o := range i.Ops {
+			named := func(taken read) bool { return taken.line == line && taken.reg == o.Reg }
+			if o.IsUse() && o.Flags&mir.Undef == 0 && b.overlap(o.Reg, r) && (o.Flags&mir.Implicit != 0 || !slices.ContainsFunc(b.reads, named)) {
+				return line
+			}
+		}
+		if b.definitionIn(i, dsl.RegValue(r, 0)) != nil {
+			break
+		}
+	}
+	return -1
 }
 
 // checkEffects refuses to move or double a memory access or other side effect.
@@ -148,20 +197,27 @@ func (b *builder) checkEchoes(moved []*mir.Instr) *failure {
 // checkReads makes sure that each register taken from a matched instruction has the same value at the place.
 func (b *builder) checkReads() *failure {
 	for _, r := range b.reads {
-		from := r.source.Parent
-		if slices.Contains(b.built, from) {
-			continue
+		if why := b.checkRead(r); why != nil {
+			return why
 		}
-		writer := b.writerSince(from, r.reg)
-		if r.source.IsUse() && writer == nil {
-			writer = cmp.Or(b.overwrites(r), b.goingWriter(r))
-		}
-		if writer != nil {
-			return b.refuse(dsl.Motion, "it would read %s, which %s changes", b.name(r.reg), b.describe(writer))
-		}
-		if r.reg.IsPhysical() && from.Block != b.block && !b.Target.Reserved(r.reg) && !b.Analyses().LiveBefore(r.reg, b.block, b.block.First) {
-			return b.refuse(dsl.Motion, "it would read %s in bb.%d, where it is not live", b.name(r.reg), b.block.Number)
-		}
+	}
+	return nil
+}
+
+func (b *builder) checkRead(r read) *failure {
+	from := r.source.Parent
+	if slices.Contains(b.built, from) {
+		return nil
+	}
+	writer := b.writerSince(from, r.reg)
+	if r.source.IsUse() && writer == nil {
+		writer = cmp.Or(b.overwrites(r), b.goingWriter(r))
+	}
+	if writer != nil {
+		return b.refuse(dsl.Motion, "it would read %s, which %s changes", b.name(r.reg), b.describe(writer))
+	}
+	if r.reg.IsPhysical() && from.Block != b.block && !b.Target.Reserved(r.reg) && !b.Analyses().LiveBefore(r.reg, b.block, b.block.First) {
+		return b.refuse(dsl.Motion, "it would read %s in bb.%d, where it is not live", b.name(r.reg), b.block.Number)
 	}
 	return nil
 }
