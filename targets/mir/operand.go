@@ -24,7 +24,7 @@ type OperandKind uint8
 
 // The kinds of operand.
 const (
-	Other       OperandKind = iota // Text alone: globals, predicates, metadata, integers over 64 bits, ...
+	Other       OperandKind = iota // Text alone: globals, predicates, metadata, integers that 64 bits cannot hold, ...
 	Register                       // Reg, Sub and Flags
 	Immediate                      // Imm
 	TypedInt                       // "i32 8": Imm sign-extended from Bits

@@ -3,6 +3,7 @@ package mir
 import (
 	"errors"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 )
@@ -176,19 +177,40 @@ func (p *parser) wordOperand(o *Operand) bool {
 
 func (p *parser) typedInt(o *Operand, start int, bits uint64) {
 	var value int64
+	fits := true
 	if bits == 0 {
 		p.failAt(start, "an integer type has at least one bit")
 	}
 	if p.takeWord("true") {
 		value = 1
 	} else if !p.takeWord("false") {
+		at := p.at
 		value, _ = p.integer("an integer literal")
+		if bits > 64 {
+			value, fits = wideInt(p.text[at:], bits)
+		}
 	}
-	if bits > 64 {
+	if !fits || bits > math.MaxUint16 {
 		o.Text = p.canonical(start)
 		return
 	}
-	o.Kind, o.Bits, o.Imm = TypedInt, uint16(bits), value<<(64-bits)>>(64-bits)
+	spare := 64 - min(bits, 64)
+	o.Kind, o.Bits, o.Imm = TypedInt, uint16(bits), value<<spare>>spare
+}
+
+// wideInt returns the number that text starts with, sign-extended from a width
+// over 64 bits, and whether an int64 holds that.
+func wideInt(text string, bits uint64) (int64, bool) {
+	_, end, _ := digits(text, 1)
+	if bits > math.MaxUint16 || uint64(end) > bits {
+		return 0, false
+	}
+	n, _ := new(big.Int).SetString(text[:end], 10)
+	modulus := new(big.Int).Lsh(big.NewInt(1), uint(bits))
+	if n.Mod(n, modulus).Bit(int(bits)-1) == 1 {
+		n.Sub(n, modulus)
+	}
+	return n.Int64(), n.IsInt64()
 }
 
 func (p *parser) float(o *Operand, start int, typeName string) {

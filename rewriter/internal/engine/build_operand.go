@@ -89,7 +89,7 @@ func (b *builder) operand(v dsl.Value, at int, isDef, asWritten bool) (mir.Opera
 		return o, nil
 	case b.instr.Op == constantOpcode:
 		bits := b.resultBits()
-		if bits > 64 { // As in a file, it is no integer to later patterns.
+		if bits > math.MaxUint16 { // As in a file, it is no integer to later patterns.
 			return mir.Operand{Kind: mir.Other, Text: fmt.Sprintf("i%d %d", bits, v.Int)}, nil
 		}
 		return mir.Operand{Kind: mir.TypedInt, Bits: uint16(bits), Imm: dsl.SignExtend(v.Int, bits)}, nil
