@@ -1,7 +1,6 @@
 package dsl
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -176,9 +175,11 @@ var sigilTypes = map[byte]Type{'%': Reg, '#': Int, '?': Operand}
 
 func (c *caseChecker) patternOperand(line *PatternLine, o *syntax.Operand, out PatternOperand) {
 	out.Text, out.Kind, out.Slot = c.text(o.Span), Operand, NoSlot
-	switch pos := c.at(o.Start); {
-	case o.Flags != 0:
+	pos := c.at(o.Start)
+	if o.Flags != 0 {
 		c.errorf(pos, "a pattern has no implicit operands and no operand flags; label the line and use where")
+	}
+	switch {
 	case o.Sigil == '_':
 		return
 	case o.Sigil == '.':
@@ -241,26 +242,6 @@ func (c *caseChecker) bindOperand(line *PatternLine, o *syntax.Operand, out *Pat
 func (c *caseChecker) subRegister(name syntax.Name) mir.Sym {
 	c.checkNamed(c.at(name.Offset), "sub-register", name.Text)
 	return mir.Intern(name.Text)
-}
-
-func (c *caseChecker) literal(o *syntax.Operand) *mir.Operand {
-	text := c.text(o.Span)
-	literal, err := mir.ParseOperand(text)
-	if err != nil {
-		message := err.Error()
-		if positioned, ok := errors.AsType[*mir.Error](err); ok {
-			message = positioned.Message
-		}
-		if _, bound := c.visible[text]; bound {
-			message = "write %" + text + " for a register, #" + text + " for an integer or ?" + text + " for any operand"
-		}
-		c.errorf(c.at(o.Start), "%s", message)
-	} else if literal.Kind == mir.Register {
-		c.physical(syntax.Name{Text: text, Offset: o.Start})
-	} else if literal.Kind == mir.SubRegIndex {
-		c.subRegister(syntax.Name{Text: literal.Sub.String(), Offset: o.Start})
-	}
-	return &literal
 }
 
 func (c *caseChecker) regSpec(class *syntax.Class) (spec RegSpec) {

@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -48,7 +49,7 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 		}
 	}
 	if op.Is(IsGeneric) {
-		err = v.checkTypes()
+		err = cmp.Or(v.checkTypes(), v.checkConstant(), v.checkBanks())
 	} else if s.Target.code.Check != nil {
 		err = s.Target.code.Check(v)
 	}
@@ -185,6 +186,36 @@ func (v *instrView) checkTypes() error {
 				return fmt.Errorf("%s needs one type for %s and %s, but they have %s and %s",
 					v.instr.Op, v.Describe(j), v.Describe(k), typeOf(j), typeOf(k))
 			}
+		}
+	}
+	return nil
+}
+
+// checkConstant holds a typed constant to the type of its result.
+func (v *instrView) checkConstant() error {
+	ops := v.instr.Explicit()
+	if len(ops) != 2 || !ops[0].Reg.IsVirtual() {
+		return nil
+	}
+	name := v.function.VRegs[ops[0].Reg].Type
+	llt, bits := mir.TypeOf(name), int(ops[1].Bits)
+	if ops[1].Kind == mir.Float {
+		bits = mir.FloatFormatNamed(ops[1].Sub.String()).Bits()
+	}
+	if bits > 0 && (llt.Lanes > 0 || llt.Bits > 0 && llt.Bits != bits) {
+		return fmt.Errorf("its constant is a scalar of %d bits, but %s is %s", bits, v.Describe(0), name)
+	}
+	return nil
+}
+
+// checkBanks demands a bank or class of a result once banks have been selected.
+func (v *instrView) checkBanks() error {
+	for k, o := range v.instr.Ops[:v.instr.NumDefs] {
+		if !o.Reg.IsVirtual() || v.function.VRegs[o.Reg].Class != 0 {
+			continue
+		}
+		if selected, _ := v.function.Property("regBankSelected"); selected {
+			return fmt.Errorf("%s has no register bank, and banks have been selected; give it one, or use like(...)", v.Describe(k))
 		}
 	}
 	return nil

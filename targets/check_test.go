@@ -89,6 +89,15 @@ var checkCases = [][3]string{
 
 	{"gfx900", "%0:_(s32) = G_IMPLICIT_DEF; %1:_(s64) = G_ADD %0, %0", "G_ADD needs one type for %1 and %0, but they have s64 and s32"},
 	{"gfx900", "%0:_(s32) = G_IMPLICIT_DEF; %1:_(s64) = G_ZEXT %0", ""},
+	{"gfx900", "%0:_(<2 x s32>) = G_CONSTANT i32 0", "a scalar of 32 bits, but %0 is <2 x s32>"},
+	{"gfx900", "%0:_(s64) = G_FCONSTANT float 1.0", "a scalar of 32 bits, but %0 is s64"},
+
+	{"gfx900", "$vgpr0 = DS_READ_B32_gfx9 $vgpr0, 65535, 0" + vector, ""},
+	{"gfx900", "$vgpr0 = DS_READ_B32_gfx9 $vgpr0, 65536, 0" + vector, "!offset must be from 0 to 65535"},
+	{"gfx900", "$vgpr0_vgpr1 = DS_READ2_B32_gfx9 $vgpr0, 0, 256, 0" + vector, "!offset1 must be from 0 to 255"},
+	{"gfx900", "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 4096, 0" + vector, "!from -4096 to 4095"},
+	{"gfx1030", "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 2048, 0" + vector, "!from -2048 to 2047"},
+	{"gfx900", "$vgpr0 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, 0, 4096, 0, 0" + vector, "!from 0 to 4095"},
 }
 
 func TestCheck(t *testing.T) {

@@ -2,6 +2,7 @@ package amdgpu
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ func check(i view.Instr) error {
 		check    func(view.Instr) error
 	}{
 		{"DPP", checkDPP}, {"SDWA", checkSDWA}, {"SALU", checkLiterals}, {"VALU", checkLiterals}, {"VALU", checkConstantBus},
-		{"mayLoad", checkData}, {"mayStore", checkData},
+		{"mayLoad", checkData}, {"mayStore", checkData}, {"mayLoad", checkOffsets}, {"mayStore", checkOffsets},
 	} {
 		if i.Is(rule.property) {
 			if err := rule.check(i); err != nil {
@@ -177,6 +178,47 @@ func checkData(i view.Instr) error {
 			first = file
 		case file != "" && file != first:
 			return mustBe(i, k, "in the "+strings.ToUpper(first)+" file, like the other data")
+		}
+	}
+	return nil
+}
+
+// offsetField describes the field that holds a vector memory instruction's offset. It has no bits if it is not known.
+func offsetField(i view.Instr) (bits int, signed bool) {
+	switch buffer := i.Is("MUBUF") || i.Is("MTBUF"); {
+	case i.Is("DS"):
+		return 16, false
+	case !buffer && !i.Is("FLAT"):
+		return 0, false
+	case i.Has("gfx12-plus"):
+		return 24, true
+	case buffer:
+		return 12, false
+	case i.Has("gfx10"):
+		return 12, true
+	}
+	return 13, true
+}
+
+// checkOffsets holds offsets to their fields, as the encoder would drop the bits beyond.
+func checkOffsets(i view.Instr) error {
+	if i.Is("Spill") {
+		return nil
+	}
+	bits, signed := offsetField(i)
+	for _, name := range []string{"offset", "offset0", "offset1"} {
+		k := i.Index(name)
+		if bits == 0 || k < 0 || i.MIR().Ops[k].Kind != mir.Immediate {
+			continue
+		}
+		low, high := int64(0), int64(1)<<bits-1
+		if name != "offset" {
+			high = math.MaxUint8
+		} else if signed {
+			low, high = -high/2-1, high/2
+		}
+		if n := i.MIR().Ops[k].Imm; n < low || n > high {
+			return mustBe(i, k, fmt.Sprintf("from %d to %d", low, high))
 		}
 	}
 	return nil

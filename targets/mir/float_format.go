@@ -29,6 +29,19 @@ func FloatFormatOfWidth(bits int) FloatFormat {
 	return map[int]FloatFormat{16: Half, 32: Single, 64: Double}[bits]
 }
 
+// Bits returns the width of f, or 0 for "".
+func (f FloatFormat) Bits() int {
+	switch f {
+	case Half, BFloat:
+		return 16
+	case Single:
+		return 32
+	case Double:
+		return 64
+	}
+	return 0
+}
+
 // Encode returns the bits of the value nearest to x.
 func (f FloatFormat) Encode(x float64) uint64 {
 	if short, ok := f.short(); ok {

@@ -33,7 +33,7 @@ func (b *builder) place() *failure {
 	}
 	for _, i := range b.built {
 		i.Bundled = b.replaced != nil && b.replaced.Bundled
-		b.insert(i, b.block, b.next)
+		b.insert(i, b.block, b.belowPHIs(i))
 		b.caseChecks = append(b.caseChecks, b.oblige(encodable, i, nil))
 	}
 	for _, i := range b.going {
@@ -50,6 +50,20 @@ func (b *builder) place() *failure {
 		b.ruleChecks = append(b.ruleChecks, b.oblige(unused, i, nil))
 	}
 	return nil
+}
+
+// belowPHIs returns what a new instruction goes before. PHIs must head their
+// block, so what replaces one goes below the rest unless it is a PHI too.
+func (b *builder) belowPHIs(i *mir.Instr) *mir.Instr {
+	if b.replaced == nil || !b.is(b.replaced, targets.IsPHI) {
+		return b.next
+	} else if b.is(i, targets.IsPHI) {
+		return b.replaced
+	}
+	for b.next != nil && b.is(b.next, targets.IsPHI) {
+		b.next = b.next.Next
+	}
+	return b.next
 }
 
 func (m *Machine) insert(i *mir.Instr, b *mir.Block, next *mir.Instr) {
