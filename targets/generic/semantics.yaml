@@ -173,10 +173,10 @@ perWave:
     poison: >-
       flag("nuw") && carries(p, n, 0, width(d)) ||
       (flag("nusw") || flag("inbounds")) && carries(p, zext(signed(n), width(d)), 0, width(d)) != (signed(n) < 0)
-  G_LOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes}}
-  G_ZEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: zero}}
-  G_SEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: sign}}
-  G_STORE(v, p): {store: {data: v, address: p, bytes: memoryBytes}}
+  G_LOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes}, valid: memoryBytes > 0}
+  G_ZEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: zero}, valid: memoryBytes > 0}
+  G_SEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: sign}, valid: memoryBytes > 0}
+  G_STORE(v, p): {store: {data: v, address: p, bytes: memoryBytes}, valid: memoryBytes > 0}
 
   G_FCMP(d, floatPredicate, a, b):
     d: 'width(d) == 1 ? floatCompare(floatPredicate, real(a), real(b)) : unknown'

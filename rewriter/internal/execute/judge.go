@@ -16,6 +16,9 @@ func (c *comparison) judge(t *trial, d *difference) Result {
 	if symbol := c.newSymbol(); symbol != "" {
 		return Result{Reason: fmt.Sprintf("the value of %s is unknown", symbol)}
 	}
+	if name := c.retyped(); name != "" {
+		return Result{Reason: fmt.Sprintf("%%%s gets a type of another size", name)}
+	}
 	return Result{Verdict: Refuted, Counterexample: c.explain(t, d)}
 }
 
@@ -76,6 +79,24 @@ func (c *comparison) newSymbol() string {
 					return o.Text
 				}
 				known[o.Text] = true
+			}
+		}
+	}
+	return ""
+}
+
+// retyped finds a generic register whose size changes. A pass that deduces types
+// does that to placeholders, whose size meant nothing.
+func (c *comparison) retyped() string {
+	sizes := map[string]int{}
+	for _, m := range c.machines {
+		for _, v := range m.function.VRegs {
+			if v.Type == 0 || v.NumDefs == 0 {
+				continue
+			} else if bits := c.shapeOf(&v).bits; m.isOriginal {
+				sizes[v.Name] = bits
+			} else if old, ok := sizes[v.Name]; ok && old != bits {
+				return v.Name
 			}
 		}
 	}
