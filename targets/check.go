@@ -44,6 +44,9 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 		if err := v.checkTie(k); err != nil {
 			return nil, err
 		}
+		if err := v.checkEarlyClobber(k); err != nil {
+			return nil, err
+		}
 		if narrow, err = v.checkClass(k, narrow); err != nil {
 			return nil, err
 		}
@@ -122,6 +125,20 @@ func (v *instrView) checkTie(k int) error {
 		return v.mustBe(k, "a register, because it is tied to the result")
 	case result.Reg.IsPhysical() && o.Reg.IsPhysical() && o.Reg != result.Reg:
 		return v.mustBe(k, v.Describe(def)+", to which it is tied")
+	}
+	return nil
+}
+
+// checkEarlyClobber keeps a result that is written early apart from the sources.
+func (v *instrView) checkEarlyClobber(k int) error {
+	result := &v.instr.Ops[k]
+	if !v.opcode.Operands[k].EarlyClobber || !result.Reg.IsPhysical() {
+		return nil
+	}
+	for j, info := range v.opcode.Operands {
+		if o := &v.instr.Ops[j]; o.IsUse() && o.Flags&mir.Undef == 0 && info.TiedTo != k && o.Reg.IsPhysical() && v.Target.Overlap(o.Reg, result.Reg) {
+			return v.mustBe(j, "apart from "+v.Describe(k)+", which is written early")
+		}
 	}
 	return nil
 }

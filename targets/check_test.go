@@ -98,6 +98,19 @@ var checkCases = [][3]string{
 	{"gfx900", "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 4096, 0" + vector, "!from -4096 to 4095"},
 	{"gfx1030", "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 2048, 0" + vector, "!from -2048 to 2047"},
 	{"gfx900", "$vgpr0 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, 0, 4096, 0, 0" + vector, "!from 0 to 4095"},
+	{"gfx900", "$sgpr0 = S_MOVK_I32 -32768", ""},
+	{"gfx900", "$sgpr0 = S_MOVK_I32 32768", "from -32768 to 32767"},
+	{"gfx900", "S_CMPK_EQ_U32 $sgpr0, 65535, implicit-def $scc", ""},
+	{"gfx900", "S_CMPK_EQ_U32 $sgpr0, -1, implicit-def $scc", "from 0 to 65535"},
+	{"gfx900", "$sgpr0 = S_GETREG_B32 63489, implicit $mode", ""},
+	{"gfx900", "S_SETREG_B32 $sgpr0, -2047, implicit-def $mode, implicit $mode", ""},
+
+	{"gfx900", "$vgpr0 = COPY $sgpr0", ""},
+	{"gfx900", "$sgpr0_sgpr1 = COPY $scc", ""},
+	{"gfx900", "$sgpr0 = COPY $vgpr0", "!no move goes from the vector register $vgpr0"},
+	{"gfx900", "%0:sreg_64 = IMPLICIT_DEF; %1:sreg_32 = COPY %0", "!has 32 bits, but"},
+	{"gfx900", "%0:sreg_64 = IMPLICIT_DEF; %1:sreg_32 = COPY %0.sub1", ""},
+	{"gfx900", "early-clobber $vgpr0_vgpr1 = V_QSAD_PK_U16_U8_e64 $vgpr2_vgpr3, $vgpr1, 0, 0" + vector, "!which is written early"},
 }
 
 func TestCheck(t *testing.T) {

@@ -11,12 +11,16 @@ import (
 )
 
 func check(i view.Instr) error {
+	if i.MIR().Op == copyOpcode {
+		return checkCopy(i)
+	}
 	for _, rule := range []struct {
 		property string
 		check    func(view.Instr) error
 	}{
 		{"DPP", checkDPP}, {"SDWA", checkSDWA}, {"SALU", checkLiterals}, {"VALU", checkLiterals}, {"VALU", checkConstantBus},
 		{"mayLoad", checkData}, {"mayStore", checkData}, {"mayLoad", checkOffsets}, {"mayStore", checkOffsets},
+		{"SOPK", checkShortImmediate},
 	} {
 		if i.Is(rule.property) {
 			if err := rule.check(i); err != nil {
@@ -208,7 +212,7 @@ func checkOffsets(i view.Instr) error {
 	bits, signed := offsetField(i)
 	for _, name := range []string{"offset", "offset0", "offset1"} {
 		k := i.Index(name)
-		if bits == 0 || k < 0 || i.MIR().Ops[k].Kind != mir.Immediate {
+		if bits == 0 || k < 0 {
 			continue
 		}
 		low, high := int64(0), int64(1)<<bits-1
@@ -217,9 +221,44 @@ func checkOffsets(i view.Instr) error {
 		} else if signed {
 			low, high = -high/2-1, high/2
 		}
-		if n := i.MIR().Ops[k].Imm; n < low || n > high {
-			return mustBe(i, k, fmt.Sprintf("from %d to %d", low, high))
+		if err := checkRange(i, k, low, high); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func checkRange(i view.Instr, k int, low, high int64) error {
+	if o := &i.MIR().Ops[k]; o.Kind == mir.Immediate && (o.Imm < low || o.Imm > high) {
+		return mustBe(i, k, fmt.Sprintf("from %d to %d", low, high))
+	}
+	return nil
+}
+
+// checkShortImmediate holds a scalar instruction's immediate to 16 bits, read as its opcode reads them.
+func checkShortImmediate(i view.Instr) error {
+	k, name := i.Index("simm16"), i.MIR().Op.String()
+	if k < 0 {
+		return nil
+	} else if strings.HasSuffix(name, "_U32") || strings.HasPrefix(name, "S_GETREG") {
+		return checkRange(i, k, 0, math.MaxUint16)
+	}
+	return checkRange(i, k, math.MinInt16, math.MaxInt16)
+}
+
+var copyOpcode = mir.Intern("COPY")
+
+// checkCopy refuses a copy that no move can stand for. Registers under 32 bits,
+// such as conditions, have expansions of their own.
+func checkCopy(i view.Instr) error {
+	to, toBits := i.Register(0)
+	from, fromBits := i.Register(1)
+	ops := i.MIR().Ops
+	switch {
+	case min(toBits, fromBits) >= 32 && toBits != fromBits:
+		return fmt.Errorf("%s has %d bits, but %s has %d", i.Describe(0), toBits, i.Describe(1), fromBits)
+	case ops[0].Reg.IsPhysical() && ops[1].Reg.IsPhysical() && to == "sgpr" && (from == "vgpr" || from == "agpr"):
+		return fmt.Errorf("no move goes from the vector register %s to the scalar %s", i.Describe(1), i.Describe(0))
 	}
 	return nil
 }
