@@ -240,18 +240,56 @@ func (m *Machine) Definition(reg dsl.Value) *mir.Operand {
 	case from.IsDef():
 		return from
 	}
-	start := from.Parent.Block
-	for b, i := start, from.Parent.Prev; ; i = i.Prev {
-		for ; i == nil; i = b.Last {
-			if m.Spend(1); len(b.Preds) != 1 || b.Index == 0 || b.Preds[0] == start {
+	if i := m.reachingWriter(r, from.Parent); i != nil {
+		return m.definitionIn(i, reg)
+	}
+	return nil
+}
+
+// maxReachingBlocks bounds the blocks that a search for a definition crosses beyond a join.
+const maxReachingBlocks = 64
+
+// reachingWriter returns the instruction that last writes r on every path to reader, or nil.
+func (m *Machine) reachingWriter(r mir.Reg, reader *mir.Instr) *mir.Instr {
+	start := reader.Block
+	b, found := start, m.writerFrom(reader.Prev, r)
+	for found == nil && len(b.Preds) == 1 && b.Index != 0 && b.Preds[0] != start {
+		m.Spend(1)
+		b = b.Preds[0]
+		found = m.writerFrom(b.Last, r)
+	}
+	if found != nil {
+		return found
+	}
+	var seen []*mir.Block
+	for open := []*mir.Block{b}; len(open) > 0; open = open[1:] {
+		if open[0].Index == 0 || len(open[0].Preds) == 0 {
+			return nil
+		}
+		for _, pred := range open[0].Preds {
+			if slices.Contains(seen, pred) {
+				continue
+			} else if seen = append(seen, pred); len(seen) > maxReachingBlocks {
 				return nil
 			}
-			b = b.Preds[0]
-		}
-		if !i.Removed && !m.isBundleHeader(i) && m.Analyses().Writes(i, r) {
-			return m.definitionIn(i, reg)
+			if writer := m.writerFrom(pred.Last, r); writer == nil {
+				open = append(open, pred)
+			} else if found != nil {
+				return nil
+			} else {
+				found = writer
+			}
 		}
 	}
+	return found
+}
+
+// writerFrom returns the nearest instruction from i up its block that writes r, or nil.
+func (m *Machine) writerFrom(i *mir.Instr, r mir.Reg) *mir.Instr {
+	for i != nil && (i.Removed || m.isBundleHeader(i) || !m.Analyses().Writes(i, r)) {
+		i = i.Prev
+	}
+	return i
 }
 
 // definitionIn returns the operand by which i writes all of reg, or nil.

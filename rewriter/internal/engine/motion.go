@@ -117,7 +117,11 @@ func (b *builder) checkUnnamed(i *mir.Instr) *failure {
 		if o.IsDef() && atRoot {
 			continue // the new code reads what the root read, wherever that came from
 		}
-		if line := b.unnamedReader(o.Reg); line >= 0 {
+		line := b.unnamedReader(o.Reg)
+		if line < 0 && o.IsDef() && b.showsThrough(o) {
+			line = len(b.built)
+		}
+		if line >= 0 {
 			if why := b.checkRead(read{o.Reg, o, line}); why != nil {
 				return why
 			}
@@ -128,6 +132,12 @@ func (b *builder) checkUnnamed(i *mir.Instr) *failure {
 		}
 	}
 	return nil
+}
+
+// showsThrough reports whether later code is to read an inner def in place of a write that goes.
+func (b *builder) showsThrough(def *mir.Operand) bool {
+	return b.leavesAlone(def.Reg) && b.matched.Root != dsl.NoSlot && b.origin() != def.Parent && slices.Contains(b.going, b.origin()) &&
+		b.Analyses().Writes(b.origin(), def.Reg) && b.liveAt(def.Reg, dsl.PlaceValue(b.block, b.next))
 }
 
 func (b *builder) readsImplicitly(i *mir.Instr, r mir.Reg) bool {
