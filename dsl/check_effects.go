@@ -200,7 +200,7 @@ func (c *caseChecker) buildOperand(o *syntax.Operand, isDef bool) BuildOperand {
 		out.Value = c.nameExpr(o.Name, sigilTypes[o.Sigil])
 	}
 	if o.Class != nil && out.New == nil {
-		c.errorf(c.at(o.Class.Offset), "%s has its class already; retype changes it", out.Text)
+		out.Stated = new(c.regSpec(o.Class))
 	}
 	if o.Sub != nil {
 		out.Sub = c.subRegister(*o.Sub)

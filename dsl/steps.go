@@ -170,6 +170,7 @@ type BuildOperand struct {
 	Splice  bool
 	Sub     mir.Sym
 	New     *NewReg
+	Stated  *RegSpec // what a bound register must be already
 }
 
 // RegSpec gives a class and a low-level type. Like excludes the others, which may each be nil.

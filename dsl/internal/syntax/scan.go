@@ -122,7 +122,7 @@ func (s *Scanner) word() lexer.Token {
 }
 
 // rawEnd finds the end of a test's MIR: the last of it before a line that
-// starts with a keyword, or before a brace that no bundle opened.
+// starts with a keyword, the word "expect", or a brace that no bundle opened.
 func rawEnd(text string, at int) int {
 	end, bundles := at, 0
 	for at < len(text) {
@@ -131,7 +131,7 @@ func rawEnd(text string, at int) int {
 		if word := firstWord(line); word == "expect" || word == "given" || word == "flags" || word == "header" || startsDeclaration(word) {
 			break
 		}
-		if strings.IndexByte(line, '}') >= 0 || strings.IndexByte(line, '{') >= 0 {
+		if strings.ContainsAny(line, "{}") || strings.Contains(line, "expect") {
 			code := line[:CodeEnd(line)]
 			for k := 0; k < len(code); k++ {
 				switch code[k] {
@@ -140,12 +140,13 @@ func rawEnd(text string, at int) int {
 				case '{':
 					bundles++
 				case '}':
-					if bundles--; bundles < 0 {
-						if before := strings.TrimRight(line[:k], " \t"); before != "" {
-							end = at + len(before)
-						}
-						return end
+					bundles--
+				}
+				if bundles < 0 || (code[k] == ' ' || code[k] == '\t') && strings.HasPrefix(code[k+1:], "expect") && firstWord(code[k:]) == "expect" {
+					if before := strings.TrimRight(line[:k], " \t"); before != "" {
+						end = at + len(before)
 					}
+					return end
 				}
 			}
 		}

@@ -25,6 +25,9 @@ func (b *builder) add(o *dsl.BuildOperand, isDef bool) *failure {
 	default:
 		v = o.Value.Eval(b.frame)
 	}
+	if o.Stated != nil && !v.IsNil() && !b.isAsStated(v, o.Stated) {
+		return failf("%s is not what `%s` says; retype changes a register's class or type", b.Format(v), o.Text)
+	}
 	if o.Sub != 0 {
 		v = b.SubRegister(v, o.Sub)
 	}
@@ -40,6 +43,16 @@ func (b *builder) add(o *dsl.BuildOperand, isDef bool) *failure {
 		}
 	}
 	return nil
+}
+
+// isAsStated tests a register's class and type as a pattern does.
+func (b *builder) isAsStated(reg dsl.Value, spec *dsl.RegSpec) bool {
+	class, llt, why := b.kindOf(b.frame, spec, 0, 0)
+	if why != nil || reg.Kind != dsl.Reg {
+		return false
+	}
+	known := b.Target.Class(class)
+	return (known == nil || b.InClass(reg, known)) && (llt == 0 || llt == b.TypeOf(reg))
 }
 
 func (b *builder) blockNumbered(number int64) dsl.Value {
