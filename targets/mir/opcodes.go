@@ -89,7 +89,15 @@ func (s *opcodeScan) skipTo(c byte, end int) {
 	}
 	if s.at > end || s.brace < end || s.star < end {
 		for s.c != c && s.c != '\n' {
-			s.token()
+			// A brace within an operand opens no bundle.
+			switch metadata := s.take('!'); {
+			case metadata && s.c == '{':
+				s.group('{', '}')
+			case s.c == '(':
+				s.group('(', ')')
+			case !metadata:
+				s.token()
+			}
 		}
 		return
 	}
