@@ -117,6 +117,7 @@ func (p *parser) function(f *Function) {
 	p.labels.reset(len(body))
 	p.refs = p.refs[:0]
 
+	p.refuseReturnInIndent(int(f.body.start))
 	p.registerTable()
 	p.line = f.bodyLine
 	p.moveTo(int(f.body.start))
@@ -288,3 +289,20 @@ func (f *Function) mentionsVRegs(first Reg) bool {
 }
 
 func (v *VReg) mentioned() bool { return v.defs != nil || v.uses != nil }
+
+// refuseReturnInIndent refuses a carriage return before a line's first token. YAML
+// takes it for a line end, so the line would not be indented as it seems to be.
+func (p *parser) refuseReturnInIndent(at int) {
+	for {
+		n := strings.IndexByte(p.text[at:], '\r')
+		if n < 0 {
+			return
+		}
+		at += n
+		start, next := lineStart(p.text, at), skipBlanks(p.text, at)
+		if skipBlanks(p.text, start) == next && next < len(p.text) && p.text[next] != '\n' {
+			p.failAt(at, "a carriage return stands in this line's indentation")
+		}
+		at = lineEnd(p.text, at)
+	}
+}
