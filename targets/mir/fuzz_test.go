@@ -50,7 +50,6 @@ body: |
 `,
 	"name: f\r\nbody: |\r\n bb.3: A { B %0:a\r\n } C %bb.3 /* x\r\n y */\r\n D {\r\n }\r\n bb.1:\r\n bb.2: %0 = E %0(s8) { F\r\n G /* z */\r\n }",
 	"name: f\nbody: |\n bb.0:\n  A !{ B }, x({ C })\n",
-	"name: f\r\nbody: |\r\n bb.7: A { B %0:a\r \n\r} C %bb83\r\n",
 	"\ufeff# c\n---\n  body: |-\n    bb.0:\n      %1 = X %0\n  # d\n  name: 'f'\n  registers:\n  - id: 0\n    class: a\n  - {class: b, id: 1}\n---\nname: g\n",
 }
 
@@ -96,4 +95,11 @@ func FuzzOperand(f *testing.F) {
 			t.Errorf("%q prints as %q, which reads as %+v, %v", text, printed, again, err)
 		}
 	})
+}
+
+func TestReturnInIndentation(t *testing.T) {
+	err := checkRoundTrip(t, "name: f\nbody: |\n bb.0:\n  A\n \r B\n")
+	if want := "in.mir:5:2: error: a carriage return stands in this line's indentation"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
 }
