@@ -98,7 +98,7 @@ func (a *apply) run(files []string) (err error) {
 	if a.check || a.trace || a.options.Limit != nil {
 		a.options.OnFiring = a.fired
 	}
-	var outputs output.Set
+	outputs := output.Set{Disposable: !a.inPlace && !slices.Contains(files, a.output)}
 	defer outputs.Discard()
 	err = a.verify(func() error {
 		for _, file := range files {

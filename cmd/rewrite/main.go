@@ -37,8 +37,7 @@ type command struct {
 var commands = map[string]command{}
 
 func main() {
-	// The ballast is never touched, so it takes no memory. It spares a short run all garbage collection.
-	ballast := make([]byte, 10<<20)
+	ballast := prepareHeap()
 	status := run(os.Args[1:])
 	runtime.KeepAlive(ballast)
 	os.Exit(status)

@@ -63,6 +63,9 @@ func (h *header) findFields(d *Document) *fault {
 	for k, m := range d.marks {
 		at := int(m.offset)
 		key, value := keyAt(text, at)
+		if len(indentAt(text, at)) < len(indentAt(text, int(d.marks[0].offset))) && !strings.Contains("#]}", text[at:at+1]) {
+			return &fault{at, "this line is indented less than the function's first key"}
+		}
 		if value == 0 {
 			if k == 0 || text[at] != '#' && h.fields[len(h.fields)-1].key == "body" {
 				return &fault{at, "expected a key of a machine function, such as 'name:' or 'body:'"}

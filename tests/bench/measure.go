@@ -20,7 +20,7 @@ type sample struct {
 }
 
 // patience bounds one run.
-const patience = 12 * time.Second
+const patience = 20 * time.Second
 
 // measure runs the commands in turn, several times over, and returns each one's medians.
 func measure(commands ...[]string) []sample {

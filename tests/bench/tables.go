@@ -99,8 +99,8 @@ func manyRules() {
 				k, opcodes[k%3], opcodes[k/3%3], k)
 		}
 		command := []string{rewrite, "-rules", write("many.rules", rules), "-j=1", "-time-passes", "-o", os.DevNull}
-		short := write("few.mir", code.String()[:strings.Index(code.String(), "---\nname: f20\n")])
+		short := write("few.mir", code.String()[:strings.Index(code.String(), "---\nname: f4\n")])
 		s := measure(append(command, path), append(command[:len(command):len(command)], "-interpret", short))
-		fmt.Printf("| %d | %.0f | %.0f |\n", count, s[0].pass*1e6/(functions*size), s[1].pass*1e6/(20*size))
+		fmt.Printf("| %d | %.0f | %.0f |\n", count, s[0].pass*1e6/(functions*size), s[1].pass*1e6/(4*size))
 	}
 }

@@ -18,16 +18,25 @@ import (
 )
 
 // Set is the outputs of one command. The zero Set is empty.
-type Set struct{ outputs []*pending }
+type Set struct {
+	// Disposable outputs can be made again, so Commit does not wait for the disk.
+	Disposable bool
+
+	outputs []*pending
+}
 
 type pending struct {
-	path string
-	file *renameio.PendingFile // nil if it is spooled
+	path   string
+	target string                // path, with links followed
+	file   *renameio.PendingFile // nil if it is spooled
 	spool
 }
 
 // Open returns the writer for a path, which is "-" for standard output. A second call continues the first.
 func (s *Set) Open(path string) (io.Writer, error) {
+	if path == os.DevNull {
+		return io.Discard, nil
+	}
 	at := slices.IndexFunc(s.outputs, func(p *pending) bool { return p.path == path })
 	if at < 0 {
 		p, err := open(path)
@@ -48,6 +57,7 @@ func open(path string) (*pending, error) {
 	if path, err = linkTarget(path); err != nil {
 		return nil, err
 	}
+	p.target = path
 	p.file, err = renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	return p, p.blame(err)
 }
@@ -96,7 +106,7 @@ func (s *Set) Drop(path string) {
 // Commit puts every output in its place.
 func (s *Set) Commit() error {
 	for _, p := range s.outputs {
-		if err := p.commit(); err != nil {
+		if err := p.commit(s.Disposable); err != nil {
 			return err
 		}
 	}
@@ -110,8 +120,13 @@ func (s *Set) Discard() {
 	}
 }
 
-func (p *pending) commit() error {
-	if p.file != nil {
+func (p *pending) commit(disposable bool) error {
+	if p.file != nil && disposable {
+		if err := p.file.Close(); err != nil {
+			return p.blame(err)
+		}
+		return os.Rename(p.file.Name(), p.target)
+	} else if p.file != nil {
 		return p.file.CloseAtomicallyReplace()
 	} else if p.path == "-" {
 		return p.copyTo(os.Stdout)

@@ -31,7 +31,7 @@ func TestAFileIsWholeUntilCommitAndKeepsItsModeAndLinks(t *testing.T) {
 			t.Errorf("%s holds %q, not %q", path, have, want)
 		}
 	}
-	var failed, s Set
+	failed, s := Set{}, Set{Disposable: true}
 	write(t, &failed, "link", "lost")
 	holds("old", "old") // as a kill would leave it
 	failed.Discard()
