@@ -30,7 +30,7 @@ func (d *Document) Function() (*Function, error) {
 	}
 	f := &Function{Line: d.Line, header: header{doc: d}}
 	stopped := f.findFields(d)
-	if stopped != nil {
+	if stopped != nil && stopped.message != outdented {
 		if plain := d.inPlainLayout(); plain != nil && f.findFields(plain) == nil {
 			stopped = nil
 		} else {
@@ -56,6 +56,9 @@ func (h *header) errorOf(stopped *fault) *Error {
 	return errorIn(h.doc.File, h.doc.Line, h.text, stopped.offset, stopped.message)
 }
 
+// outdented is a fault in any layout. A YAML reader would stop at that line and miss the rest.
+const outdented = "this line is indented less than the function's first key"
+
 // findFields reads a block mapping whose body is a literal block scalar.
 func (h *header) findFields(d *Document) *fault {
 	*h = header{doc: h.doc, text: d.Text, fields: make([]field, 0, len(d.marks))}
@@ -64,7 +67,7 @@ func (h *header) findFields(d *Document) *fault {
 		at := int(m.offset)
 		key, value := keyAt(text, at)
 		if len(indentAt(text, at)) < len(indentAt(text, int(d.marks[0].offset))) && !strings.Contains("#]}", text[at:at+1]) {
-			return &fault{at, "this line is indented less than the function's first key"}
+			return &fault{at, outdented}
 		}
 		if value == 0 {
 			if k == 0 || text[at] != '#' && h.fields[len(h.fields)-1].key == "body" {
