@@ -99,8 +99,9 @@ func FuzzOperand(f *testing.F) {
 
 func TestMisleadingIndentation(t *testing.T) {
 	for text, want := range map[string]string{
-		"name: f\nbody: |\n bb.0:\n  A\n \r B\n":                "in.mir:5:2: error: a carriage return stands in this line's indentation",
-		"  name: f\n  registers:\n  - id: 0\n    class: a\n0\n": "in.mir:5:1: error: this line is indented less than the function's first key",
+		"name: f\nbody: |\n bb.0:\n  A\n \r B\n":                  "in.mir:5:2: error: a carriage return stands in this line's indentation",
+		"  name: f\n  registers:\n  - id: 0\n    class: a\n0\n":   "in.mir:5:1: error: this line is indented less than the function's first key",
+		"name: f\nbody: |\n  bb.0:\n\tsuccessors: %bb.0\n    A\n": "in.mir:4:2: error: YAML is indented with spaces, so this line is neither a key nor part of the body",
 	} {
 		if err := checkRoundTrip(t, text); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
