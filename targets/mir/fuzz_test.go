@@ -99,12 +99,21 @@ func FuzzOperand(f *testing.F) {
 
 func TestMisleadingIndentation(t *testing.T) {
 	for text, want := range map[string]string{
-		"name: f\nbody: |\n bb.0:\n  A\n \r B\n":                  "in.mir:5:2: error: a carriage return stands in this line's indentation",
-		"  name: f\n  registers:\n  - id: 0\n    class: a\n0\n":   "in.mir:5:1: error: this line is indented less than the function's first key",
-		"name: f\nbody: |\n  bb.0:\n\tsuccessors: %bb.0\n    A\n": "in.mir:4:2: error: YAML is indented with spaces, so this line is neither a key nor part of the body",
+		"name: f\nbody: |\n bb.0:\n  A\n \r B\n":                "in.mir:5:2: error: a carriage return stands in this line's indentation",
+		"  name: f\n  registers:\n  - id: 0\n    class: a\n0\n": "in.mir:5:1: error: this line is indented less than the function's first key",
 	} {
 		if err := checkRoundTrip(t, text); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+// Short and long lines take different paths through the reader.
+func TestATabIndentsALineAnywhereInTheBody(t *testing.T) {
+	for _, tail := range []string{"", "\n", "\n  ; a comment that ends the file\n"} {
+		_, functions, err := readAll(strings.NewReader("name: f\nbody: |\n  bb.0:\n\tA" + tail))
+		if err != nil || len(functions) != 1 || functions[0].NumInstrs != 1 {
+			t.Errorf("with %q at the end: %v", tail, err)
 		}
 	}
 }

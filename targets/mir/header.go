@@ -69,9 +69,6 @@ func (h *header) findFields(d *Document) *fault {
 		if len(indentAt(text, at)) < len(indentAt(text, int(d.marks[0].offset))) && !strings.Contains("#]}", text[at:at+1]) {
 			return &fault{at, outdented}
 		}
-		if indent := indentAt(text, at); value != 0 && indent != indentAt(text, int(d.marks[0].offset)) && strings.ContainsAny(indent, "\t\r") {
-			return &fault{at, "YAML is indented with spaces, so this line is neither a key nor part of the body"}
-		}
 		if value == 0 {
 			if k == 0 || text[at] != '#' && h.fields[len(h.fields)-1].key == "body" {
 				return &fault{at, "expected a key of a machine function, such as 'name:' or 'body:'"}

@@ -123,7 +123,7 @@ func (r *Reader) cut(d *Document) error {
 				break
 			}
 		}
-		if contentStart < 0 || text[at] != ' ' || indent > 0 && skipBlanks(text, at)-at <= indent {
+		if contentStart < 0 || text[at] > ' ' || indent > 0 && skipBlanks(text, at)-at <= indent {
 			start := at
 			if line == 1 && strings.HasPrefix(text, byteOrderMark) {
 				start += len(byteOrderMark)
