@@ -59,6 +59,18 @@ func (h *header) errorOf(stopped *fault) *Error {
 // outdented is a fault in any layout. A YAML reader would stop at that line and miss the rest.
 const outdented = "this line is indented less than the function's first key"
 
+// continues reports whether a line that is level with the keys, but has none, may belong to the last field.
+// The fields that edits change must end where they seem to.
+func (h *header) continues(first byte) bool {
+	switch h.fields[len(h.fields)-1].key {
+	case "body":
+		return first == '#'
+	case "registers", "callSites", "calledGlobals":
+		return strings.IndexByte("#-,[]{}", first) >= 0
+	}
+	return true
+}
+
 // findFields reads a block mapping whose body is a literal block scalar.
 func (h *header) findFields(d *Document) *fault {
 	*h = header{doc: h.doc, text: d.Text, fields: make([]field, 0, len(d.marks))}
@@ -70,7 +82,7 @@ func (h *header) findFields(d *Document) *fault {
 			return &fault{at, outdented}
 		}
 		if value == 0 {
-			if k == 0 || text[at] != '#' && h.fields[len(h.fields)-1].key == "body" {
+			if k == 0 || !h.continues(text[at]) {
 				return &fault{at, "expected a key of a machine function, such as 'name:' or 'body:'"}
 			}
 			continue
