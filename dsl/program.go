@@ -62,9 +62,6 @@ var stateNames = []string{"ssa", "no-vregs", "legalized", "selected"}
 // Condition is a demand on a State.
 type Condition struct{ Has, Lacks State }
 
-// Holds reports whether s meets c.
-func (c Condition) Holds(s State) bool { return s&c.Has == c.Has && s&c.Lacks == 0 }
-
 func (c Condition) String() string {
 	var words []string
 	for bit, name := range stateNames {

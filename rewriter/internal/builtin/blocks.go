@@ -30,7 +30,7 @@ func blocks() []*dsl.Function {
 		ofBlock("terminators", instList, global, "Its terminators.", func(f *frame, b *mir.Block) value { return instrsFrom(f, firstTerminator(f, b)) }),
 		ofBlock("start", dsl.Place, global, "The place after its PHIs.", func(f *frame, b *mir.Block) value {
 			i := b.First
-			for i != nil && is(f.Target, i, targets.IsPHI) {
+			for i != nil && Is(f.Target, i, targets.IsPHI) {
 				i = i.Next
 			}
 			return dsl.PlaceValue(b, i)
@@ -59,7 +59,7 @@ func instrsFrom(f *frame, i *mir.Instr) value {
 }
 
 func firstTerminator(f *frame, b *mir.Block) (first *mir.Instr) {
-	for i := b.Last; i != nil && (i.Debug || is(f.Target, i, targets.IsTerminator)); i = i.Prev {
+	for i := b.Last; i != nil && (i.Debug || Is(f.Target, i, targets.IsTerminator)); i = i.Prev {
 		if !i.Debug {
 			first = i
 		}

@@ -72,7 +72,7 @@ func operands(f *frame, i value) value {
 
 func inputs(f *frame, phi value) value {
 	var elems []value
-	if i := phi.Instr(); is(f.Target, i, targets.IsPHI) {
+	if i := phi.Instr(); Is(f.Target, i, targets.IsPHI) {
 		for k := 1; k+1 < int(i.NumExplicit); k += 2 {
 			if i.Ops[k].Kind == mir.Register && i.Ops[k+1].Kind == mir.BlockRef {
 				elems = append(elems, value{Kind: dsl.Input, Int: i.Ops[k+1].Imm}.ReadFrom(&i.Ops[k]))
@@ -82,7 +82,8 @@ func inputs(f *frame, phi value) value {
 	return dsl.ListValue(elems)
 }
 
-func is(t *targets.Target, i *mir.Instr, p targets.Property) bool {
+// Is reports whether i's opcode is known to have a property.
+func Is(t *targets.Target, i *mir.Instr, p targets.Property) bool {
 	op := t.Opcode(i.Op)
 	return op != nil && op.Is(p)
 }

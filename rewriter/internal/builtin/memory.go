@@ -53,7 +53,7 @@ func isBarrier(t *targets.Target, i *mir.Instr) bool {
 
 // HasEffects reports whether i may do more than compute its results from registers and memory.
 func HasEffects(t *targets.Target, i *mir.Instr) bool {
-	return isBarrier(t, i) || is(t, i, targets.MayStore)
+	return isBarrier(t, i) || Is(t, i, targets.MayStore)
 }
 
 // Conflict reports whether the order of a and b may matter, registers aside.

@@ -92,7 +92,7 @@ func unchangedUntilUses(f *frame, a []value) value {
 	users := host(f).Users(def.Reg).Elems()
 	for k, user := range users {
 		i := user.Instr()
-		if k+1 < len(users) && users[k+1].Instr().Block == i.Block && !is(f.Target, i, targets.IsPHI) {
+		if k+1 < len(users) && users[k+1].Instr().Block == i.Block && !Is(f.Target, i, targets.IsPHI) {
 			continue // the way to a later use passes this one
 		}
 		if writer := FirstWriter(analyses(f), analyses(f).Between(def.Parent, i.Block, i), a[0].Reg()); writer != nil {
@@ -113,7 +113,7 @@ func canMove(f *frame, a []value) value {
 		depends := slices.ContainsFunc(i.Ops, func(o mir.Operand) bool {
 			return o.Kind == mir.Register && o.Reg != mir.NoReg && (an.Writes(other, o.Reg) || o.IsDef() && an.Reads(other, o.Reg))
 		})
-		if !other.Debug && (depends || Conflict(f.Target, i, other) || is(f.Target, other, targets.IsTerminator)) {
+		if !other.Debug && (depends || Conflict(f.Target, i, other) || Is(f.Target, other, targets.IsTerminator)) {
 			f.Blame(other, "is in the way", mir.NoReg)
 			return dsl.BoolValue(false)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/rewriter/analysis"
+	"github.com/rewrite/rewrite/rewriter/internal/builtin"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -331,11 +332,7 @@ var (
 
 func (m *Machine) isBundleHeader(i *mir.Instr) bool { return i.Op == bundleOpcode }
 
-// is reports whether i's opcode is known to have a property.
-func (m *Machine) is(i *mir.Instr, p targets.Property) bool {
-	op := m.Target.Opcode(i.Op)
-	return op != nil && op.Is(p)
-}
+func (m *Machine) is(i *mir.Instr, p targets.Property) bool { return builtin.Is(m.Target, i, p) }
 
 func (m *Machine) describe(i *mir.Instr) string { return m.Format(dsl.InstValue(i)) }
 

@@ -65,12 +65,18 @@ func (m *Machine) classTest() func(dsl.Outline) bool {
 			if mentioned == nil {
 				mentioned = map[string]bool{}
 			}
-			mentioned[class] = m.Fn.Mentions(class)
-			if sym := mir.Intern(class); m.Fn.Changed() {
-				mentioned[class] = slices.ContainsFunc(m.Fn.VRegs, func(v mir.VReg) bool { return v.Class == sym })
-			}
+			mentioned[class] = m.mayHaveClass(class)
 		}
 		return !mentioned[class]
 	}
 	return func(o dsl.Outline) bool { return !slices.ContainsFunc(o.Classes, lacks) }
+}
+
+// mayHaveClass goes by the function's text until a rule has changed it.
+func (m *Machine) mayHaveClass(class string) bool {
+	if !m.Fn.Changed() {
+		return m.Fn.Mentions(class)
+	}
+	sym := mir.Intern(class)
+	return slices.ContainsFunc(m.Fn.VRegs, func(v mir.VReg) bool { return v.Class == sym })
 }
