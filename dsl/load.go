@@ -33,20 +33,27 @@ type scopedName struct {
 // returns them with as much of the program as it could make out, which must not be run.
 func Load(files []*File, functions []*Function) (*Program, error) {
 	syntax.Prepare()
-	p := &Program{Files: files, functions: map[string][]*Function{}, symbols: map[scopedName]*Symbol{}}
+	p := &Program{Files: files, functions: make(map[string][]*Function, len(functions)), symbols: make(map[scopedName]*Symbol, 4*len(files))}
 	for _, f := range functions {
 		key := functionKey(f.Name, f.Member)
 		p.functions[key] = append(p.functions[key], f)
 	}
-	l := loader{Program: p, described: map[string]*targets.Target{}, rules: map[scopedName]Pos{}, phases: map[scopedName]*Phase{}}
+	l := loader{Program: p, described: map[string]*targets.Target{}, rules: make(map[scopedName]Pos, 4*len(files)), phases: map[scopedName]*Phase{}}
 	chunks := make([][]syntax.Chunk, len(files))
 	for k, file := range files {
 		file.Text = strings.TrimPrefix(file.Text, "\uFEFF")
-		chunks[k] = syntax.Split(file.Text)
+		if file.Embedded {
+			chunks[k] = syntax.SplitFormatted(file.Text)
+		} else {
+			chunks[k] = syntax.Split(file.Text)
+		}
 	}
+	declarations := 0
 	for k, file := range files {
 		chunks[k] = l.readTarget(file, chunks[k])
+		declarations += len(chunks[k])
 	}
+	p.tests = make([]pendingTest, 0, declarations)
 	// Shipped files come first, so that a user's "func max" finds the one that it extends.
 	for _, embedded := range []bool{true, false} {
 		for k, file := range files {
@@ -157,6 +164,10 @@ func (l *loader) readTarget(file *File, chunks []syntax.Chunk) []syntax.Chunk {
 	if chunks[0].Keyword != "target" {
 		l.errorf(Pos{file, chunks[0].Start}, "a rule file starts with \"target NAME\", where NAME is one of %s", strings.Join(targets.Names(), ", "))
 		return nil
+	}
+	if known := targets.Lookup(chunks[0].Name.Text); known != nil && chunks[0].Name.Offset+len(known.Name) == chunks[0].End {
+		file.Target = known
+		return chunks[1:]
 	}
 	decl := l.parse(file, chunks[0])
 	if decl == nil {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/rewriter/internal/builtin"
@@ -89,6 +90,7 @@ func (l *Loader) addTree(tree fs.FS, root string, embedded bool) (found int) {
 	return found
 }
 
+// addFile takes over the bytes that read returns.
 func (l *Loader) addFile(path string, embedded bool, read func() ([]byte, error)) {
 	key := path
 	if !embedded {
@@ -105,7 +107,7 @@ func (l *Loader) addFile(path string, embedded bool, read func() ([]byte, error)
 	if err != nil {
 		l.errs = append(l.errs, err)
 	}
-	l.files = append(l.files, &dsl.File{Path: path, Text: string(text), Embedded: embedded})
+	l.files = append(l.files, &dsl.File{Path: path, Text: unsafe.String(unsafe.SliceData(text), len(text)), Embedded: embedded})
 }
 
 // Files returns copies of the files that have been added, unchecked, or the errors in reading them.

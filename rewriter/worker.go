@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/dsl/spell"
@@ -34,7 +35,32 @@ func newWorker(r *run) *worker {
 	return &worker{r, map[*targets.Subtarget]*engine.Machine{}, map[[3]string]*setup{}}
 }
 
+// addTo adds what w's machines have counted to a report.
+func (w *worker) addTo(report *Report) {
+	for _, m := range w.machines {
+		report.Triple = cmp.Or(m.Triple, report.Triple, m.Target.Triple())
+		for c, counts := range m.Counts {
+			report.count(c, (*Counts)(counts))
+		}
+		for phase, elapsed := range m.Elapsed {
+			report.time(phase.Name, elapsed)
+		}
+	}
+}
+
 func (w *worker) process(b *batch) {
+	if len(b.documents) == 1 && !b.documents[0].IsFunction() && !w.options.StripComments {
+		module := b.documents[0].Text
+		b.text, b.borrowed = unsafe.Slice(unsafe.StringData(module), len(module)), true
+		return
+	}
+	size := 0
+	for _, document := range b.documents {
+		size += len(document.Text)
+	}
+	if size > cap(b.text) {
+		b.text = make([]byte, 0, size+size/2)
+	}
 	for _, document := range b.documents {
 		start := len(b.text)
 		if !document.IsFunction() {

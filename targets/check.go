@@ -151,7 +151,7 @@ func (v *instrView) checkClass(k int, narrow []Narrowing) ([]Narrowing, error) {
 	}
 	if o.Reg.IsPhysical() {
 		if want.Contains(t.SubRegister(o.Reg, o.Sub)) || want.memberText == "" ||
-			slices.Contains(t.table.List("placeholders"), o.Reg.Name().String()) {
+			slices.Contains(t.placeholders.get(func() []string { return t.table.List("placeholders") }), o.Reg.Name().String()) {
 			return narrow, nil
 		}
 		return nil, v.mustBe(k, "in "+want.Name.String())

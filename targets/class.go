@@ -23,7 +23,12 @@ type Class struct {
 
 // Class returns the class or bank of a name as MIR spells it, or nil. As in
 // MIR, a class hides a bank of the same name.
-func (t *Target) Class(name mir.Sym) *Class { return t.classes.get(name, t.decodeClass) }
+func (t *Target) Class(name mir.Sym) *Class {
+	if known := t.classes.entries.Load(name); known != nil {
+		return known
+	}
+	return t.classes.get(name, t.decodeClass)
+}
 
 func (t *Target) decodeClass(name mir.Sym) *Class {
 	record := t.table.Find("class", name.String())

@@ -98,7 +98,12 @@ type Opcode struct {
 }
 
 // Opcode returns the opcode of a name, or nil.
-func (t *Target) Opcode(name mir.Sym) *Opcode { return t.opcodes.get(name, t.decodeOpcode) }
+func (t *Target) Opcode(name mir.Sym) *Opcode {
+	if known := t.opcodes.entries.Load(name); known != nil {
+		return known
+	}
+	return t.opcodes.get(name, t.decodeOpcode)
+}
 
 // Is reports whether the opcode has a property.
 func (o *Opcode) Is(p Property) bool { return o.properties[p/64]>>(p%64)&1 != 0 }

@@ -29,6 +29,8 @@ type Register struct {
 func (t *Target) Register(r mir.Reg) *Register {
 	if !r.IsPhysical() {
 		return nil
+	} else if known := t.registers.entries.Load(r.Name()); known != nil {
+		return known
 	}
 	return t.registers.get(r.Name(), t.decodeRegister)
 }

@@ -64,14 +64,14 @@ type Target struct {
 	indices   cache[subRegIndex]
 	reserved  cache[bool]
 
-	properties, relations, classOrder lazy[[]string]
-	ambient                           lazy[[]mir.Reg]
-	propertyNumbers                   lazy[map[string]Property]
-	operandLists                      memo[string, operandList] // many opcodes share each
-	traitSets                         memo[string, traits]
-	sets                              memo[[2]string, table.Set]
-	narrowed                          memo[narrowingKey, *Class]
-	subtargets                        memo[[2]string, *Subtarget]
+	properties, relations, classOrder, operandNames, placeholders lazy[[]string]
+	ambient                                                       lazy[[]mir.Reg]
+	propertyNumbers                                               lazy[map[string]Property]
+	operandLists                                                  memo[string, operandList] // many opcodes share each
+	traitSets                                                     memo[string, traits]
+	sets                                                          memo[[2]string, table.Set]
+	narrowed                                                      memo[narrowingKey, *Class]
+	subtargets                                                    memo[[2]string, *Subtarget]
 }
 
 // Lookup returns the shipped target of a name, or nil.
@@ -177,7 +177,9 @@ func (t *Target) PropertyNames() []string {
 }
 
 // OperandNames lists in order the names that operands have.
-func (t *Target) OperandNames() []string { return t.table.List("operands") }
+func (t *Target) OperandNames() []string {
+	return t.operandNames.get(func() []string { return slices.Clip(t.table.List("operands")) })
+}
 
 // DisjointSpaces reports whether no address of space a names a byte of space b.
 func (t *Target) DisjointSpaces(a, b int) bool {
@@ -219,14 +221,20 @@ func (l *lazy[T]) get(compute func() T) T {
 }
 
 // cache remembers what each symbol decodes to, nil included.
-type cache[T any] struct{ entries mir.SymTable[*T] }
+type cache[T any] struct {
+	entries mir.SymTable[T]
+	absent  mir.SymTable[struct{}]
+}
 
 func (c *cache[T]) get(sym mir.Sym, decode func(mir.Sym) *T) *T {
-	if entry := c.entries.Load(sym); entry != nil {
-		return *entry
+	if entry := c.entries.Load(sym); entry != nil || c.absent.Load(sym) != nil {
+		return entry
 	}
-	value := decode(sym)
-	return *c.entries.Store(sym, &value)
+	if value := decode(sym); value != nil {
+		return c.entries.Store(sym, value)
+	}
+	c.absent.Store(sym, new(struct{}))
+	return nil
 }
 
 // memo remembers a value for each key.

@@ -98,7 +98,7 @@ func (a *apply) run(files []string) (err error) {
 	if a.check || a.trace || a.options.Limit != nil {
 		a.options.OnFiring = a.fired
 	}
-	outputs := output.Set{Disposable: !a.inPlace && !slices.Contains(files, a.output)}
+	outputs := output.Set{Disposable: !a.inPlace && !slices.ContainsFunc(files, a.isOutput)}
 	defer outputs.Discard()
 	err = a.verify(func() error {
 		for _, file := range files {
@@ -129,6 +129,16 @@ func (a *apply) run(files []string) (err error) {
 		return errFindings
 	}
 	return nil
+}
+
+// isOutput reports whether -o names an input, by any path.
+func (a *apply) isOutput(path string) bool {
+	in, errIn := os.Stat(path)
+	if path == "-" {
+		in, errIn = os.Stdin.Stat()
+	}
+	out, errOut := os.Stat(a.output)
+	return errIn == nil && errOut == nil && os.SameFile(in, out)
 }
 
 func (a *apply) file(outputs *output.Set, path string) error {

@@ -3,7 +3,7 @@ package main
 import "runtime"
 
 const (
-	ballastBytes = 10 << 20
+	ballastBytes = 16 << 20
 	startBytes   = 24 << 20 // what a run on a large file allocates before it reuses memory
 )
 

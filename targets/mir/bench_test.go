@@ -62,3 +62,13 @@ func BenchmarkParseAndPrint(b *testing.B) {
 		out = f.AppendText(out[:0])
 	})
 }
+
+func BenchmarkParse(b *testing.B) {
+	benchmarkFunctions(b, func(f *Function) {
+		if err := f.Parse(nil); err != nil {
+			b.Fatal(err)
+		}
+	})
+}
+
+func BenchmarkCut(b *testing.B) { benchmarkFunctions(b, func(*Function) {}) }

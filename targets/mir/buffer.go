@@ -5,7 +5,8 @@ import "sync/atomic"
 const (
 	firstBuffer  = 16 << 10
 	usualBuffer  = 256 << 10 // also the most that is read at once, so that it is scanned while in the cache
-	largeBuffer  = 4 << 20   // up to here a buffer grows fourfold, and then twofold
+	largeBuffer  = 4 << 20   // the largest that is used again, and the first size for a long IR module
+	hugeBuffer   = 64 << 20  // up to here a buffer grows fourfold, and then twofold
 	spareBuffers = 8
 )
 
@@ -36,13 +37,16 @@ func (r *Reader) changeBuffer() {
 		size = min(size, inMemory.Len()+magicSize) // with room for the read that finds the end
 	}
 	least := min(max(size, 2*len(r.chunk)), maxDocument)
+	if !r.sawContent && least > usualBuffer {
+		least = max(least, largeBuffer)
+	}
 	r.buffer = &buffer{spare: r.spare}
 	r.buffer.users.Add(1)
 	for cap(r.buffer.bytes) < least {
 		select {
 		case r.buffer.bytes = <-r.spare:
 		default:
-			r.buffer.bytes = make([]byte, 0, max(least, min(4*len(r.chunk), largeBuffer)))
+			r.buffer.bytes = make([]byte, 0, max(least, min(4*len(r.chunk), hugeBuffer)))
 		}
 	}
 	r.chunk = append(r.buffer.bytes, r.chunk...)

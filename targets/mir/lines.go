@@ -1,9 +1,6 @@
 package mir
 
-import (
-	"math/bits"
-	"strings"
-)
+import "strings"
 
 const byteOrderMark = "\xef\xbb\xbf"
 
@@ -55,19 +52,24 @@ func endingAt(text string, at int) string {
 }
 
 // pastIndented passes the line at an offset and those after it that are empty
-// or start with a space, eight bytes at a time. It stops early, at the start of
+// or start with a space, many bytes at a time. It stops early, at the start of
 // a line, near the end of text.
 func pastIndented(text string, at int) int {
-	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	// The top bit of a byte is set if it is a newline and the next is above a space, and in a few other cases.
+	outdents := func(text string) uint64 {
+		next := load64(text[1:])
+		return (next + (0x7f-' ')*eachByte | next) &^ (load64(text) + (0x7f-'\n')*eachByte)
+	}
 	rest := text[at:]
-	for len(rest) > 8 {
-		here, next := load64(rest)^'\n'*ones, load64(rest[1:])
-		// The top bit of a byte says that it is a newline and the next is above a space.
-		found := ^(here&low + low | here) & (next&low + (0x7f-' ')*ones | next) &^ low
-		if found != 0 {
-			return len(text) - len(rest) + bits.TrailingZeros64(found)/8 + 1
+	for ; len(rest) > 32; rest = rest[32:] {
+		if (outdents(rest[:9])|outdents(rest[8:17])|outdents(rest[16:25])|outdents(rest[24:33]))&(0x80*eachByte) == 0 {
+			continue
 		}
-		rest = rest[8:]
+		for k := range 32 {
+			if rest[k] == '\n' && rest[k+1] > ' ' {
+				return len(text) - len(rest) + k + 1
+			}
+		}
 	}
 	return at + lineStart(text[at:], len(text)-len(rest)-at)
 }

@@ -58,6 +58,11 @@ func (s *opcodeScan) run(yield func(Sym, int32) bool) {
 
 func (s *opcodeScan) opcode(end int) Sym {
 	for defs := false; ; {
+		if 'A' <= s.c && s.c <= 'Z' {
+			if known, after := s.phrases.find(s.text, s.at, ' '); known != nil && (known.role >= asOpcode || s.learnWord(known, s.text[s.at:after])) {
+				return Sym(known.value)
+			}
+		}
 		name := s.word()
 		if name != "" && name != "_" {
 			w := s.words.lookup(name)

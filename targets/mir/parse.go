@@ -34,9 +34,10 @@ type place struct {
 // parser reads one body. Its tables are used again for the next.
 type parser struct {
 	scanner
-	words *wordCache
-	f     *Function // nil if only syntax is wanted
-	arena *arena
+	words   *wordCache
+	phrases *phraseCache
+	f       *Function // nil if only syntax is wanted
+	arena   *arena
 
 	numbered numbering
 	named    map[string]Reg
@@ -58,7 +59,7 @@ type blockRef struct {
 	operand int32
 }
 
-var parsers = sync.Pool{New: func() any { return &parser{words: new(wordCache)} }}
+var parsers = sync.Pool{New: func() any { return &parser{words: new(wordCache), phrases: new(phraseCache)} }}
 
 func newParser(text string) *parser {
 	p := parsers.Get().(*parser)
@@ -154,7 +155,7 @@ func (p *parser) block() {
 		p.instruction(i)
 		at.end = int32(p.end)
 		i.Ops = p.arena.operands.take(len(p.ops))
-		f.attach(i, b, nil)
+		f.appendRead(i, b)
 		if p.c == '{' {
 			if opener != 0 {
 				p.failAt(p.at, "nested instruction bundles are not allowed")
@@ -168,6 +169,22 @@ func (p *parser) block() {
 		p.expected("'}'")
 	}
 	b.read.end = int32(len(f.places))
+}
+
+// appendRead is attach for an instruction that was just read, which nothing watches yet.
+func (f *Function) appendRead(i *Instr, b *Block) {
+	if i.Block, i.Prev, i.Order = b, b.Last, orderGap; b.Last == nil {
+		b.First = i
+	} else {
+		b.Last.Next, i.Order = i, b.Last.Order+orderGap
+	}
+	b.Last = i
+	for k := range i.Ops {
+		o := &i.Ops[k]
+		if o.Parent = i; o.Reg.IsVirtual() {
+			f.link(o)
+		}
+	}
 }
 
 // blockNumber takes "bb.N" or "%bb.N", and the name after it.
@@ -245,8 +262,18 @@ func (p *parser) liveIn() {
 	if p.c != '$' {
 		p.expected("a named register")
 	}
-	if r := p.physical(); r != NoReg {
+	known, end := p.phrases.find(p.text, p.at, ',')
+	if known != nil && known.role == asOperand && known.reg != NoReg {
+		p.liveIns = append(p.liveIns, known.reg)
+		p.moveTo(end)
+		return
+	}
+	r := p.physical()
+	if r != NoReg {
 		p.liveIns = append(p.liveIns, r)
+	}
+	if known != nil && p.end == end {
+		known.learn(asOperand, &Operand{Kind: Register, Reg: r, spelt: asRead})
 	}
 	if p.take(':') {
 		p.number("a lane mask")

@@ -10,51 +10,80 @@ import (
 //
 //	(register ("," register)* "=")? flag* opcode operands attributes ("::" memory)?
 func (p *parser) instruction(i *Instr) {
-	name := p.word()
-	if name == "" && (p.c == '%' || p.c == '$') || name == "_" || name != "" && p.words.lookup(name).regFlag != 0 {
-		for more := true; more; more = p.take(',') {
-			start := p.at
-			p.register(p.addOperand(), Def)
-			p.noteSpan(start)
-		}
-		p.expect('=')
-		i.NumDefs, name = int32(len(p.ops)), p.word()
-	}
-	for i.Op == 0 {
-		if name == "" {
+	p.results()
+	i.NumDefs = int32(len(p.ops))
+	for p.knownOpcode(i); i.Op == 0; {
+		name := p.word()
+		if name == "" || !p.isFlagOrOpcode(name) {
 			p.expected("a machine instruction")
 		}
 		w := p.words.lookup(name)
-		if w.regFlag != 0 || name == "_" || strings.HasPrefix(name, "bb.") {
-			p.expected("a machine instruction")
-		}
-		i.Flags |= w.instrFlag
 		if p.pass(name); w.instrFlag == 0 {
 			i.Op, i.Debug = w.sym, w.debug
-		} else {
-			name = p.word()
 		}
+		i.Flags |= w.instrFlag
 	}
-	for !p.atOperandsEnd() {
-		if p.f != nil && p.plainOperands() {
-			continue
-		}
-		start := p.at
-		if !p.operand(p.addOperand()) {
-			p.ops[len(p.ops)-1].spelt = 0
-			p.ops = p.ops[:len(p.ops)-1]
-			p.attributes(i)
-			break
-		}
-		p.noteSpan(start)
-		if !p.take(',') && !p.atOperandsEnd() {
-			p.expected("',' before the next machine operand")
-		}
-	}
+	p.operands(i)
 	p.explicitFirst(i)
 	if p.c == ':' {
 		p.moveTo(p.at + 2)
 		i.Mem = p.memOperands(nil)
+	}
+}
+
+func (p *parser) isFlagOrOpcode(name string) bool {
+	return p.words.lookup(name).regFlag == 0 && name != "_" && !strings.HasPrefix(name, "bb.")
+}
+
+// results reads the registers before the "=", if there are any.
+func (p *parser) results() {
+	if 'A' <= p.c && p.c <= 'Z' {
+		return
+	}
+	var next *phrase
+	var end int
+	if p.f != nil {
+		var taken bool
+		if taken, next, end = p.knownResult(); taken {
+			return
+		}
+	}
+	if name := p.word(); p.c != '%' && p.c != '$' && name != "_" && (name == "" || p.words.lookup(name).regFlag == 0) {
+		return
+	}
+	for more := true; more; more = p.take(',') {
+		start := p.at
+		p.register(p.addOperand(), Def)
+		p.noteSpan(start)
+	}
+	if next != nil && len(p.ops) == 1 && p.at == end && p.c == '=' {
+		p.learnResult(next, &p.ops[0])
+	}
+	p.expect('=')
+}
+
+// operands reads those after the opcode, and then the attributes.
+func (p *parser) operands(i *Instr) {
+	for !p.atOperandsEnd() {
+		var next *phrase
+		var end int
+		if p.f != nil {
+			if next, end = p.knownOperands(); p.atOperandsEnd() {
+				return
+			}
+		}
+		start, o := p.at, p.addOperand()
+		if !p.operand(o) {
+			o.spelt, p.ops = 0, p.ops[:len(p.ops)-1]
+			p.attributes(i)
+			return
+		}
+		if p.noteSpan(start); next != nil && p.end == end {
+			next.learn(asOperand, o)
+		}
+		if !p.take(',') && !p.atOperandsEnd() {
+			p.expected("',' before the next machine operand")
+		}
 	}
 }
 
@@ -83,61 +112,6 @@ func (p *parser) explicitFirst(i *Instr) {
 }
 
 var inlineAsm, inlineAsmBranch = Intern("INLINEASM"), Intern("INLINEASM_BR")
-
-// plainOperands takes operands for as long as they are small numbers or bare
-// registers, spaced as llc prints them, and reports whether it took any. It is
-// only a faster way to what operand does.
-func (p *parser) plainOperands() bool {
-	text, start := p.text, p.at
-	for {
-		at, flags := start, RegFlags(0)
-		if rest := text[at:]; strings.HasPrefix(rest, "implicit ") {
-			at, flags = at+len("implicit "), Implicit
-		} else if strings.HasPrefix(rest, "killed ") {
-			at, flags = at+len("killed "), Killed
-		}
-		if at+1 >= len(text) {
-			break
-		}
-		kind, r, value, end := Register, NoReg, uint64(0), at
-		if text[at] == '$' {
-			end = skipAll(text, at+1, registerChar)
-			if name := text[at+1 : end]; name != "noreg" {
-				r = Physical(p.words.lookup(name).sym)
-			}
-		} else {
-			if text[at] == '%' {
-				at++
-			}
-			for end = at; end < len(text) && text[end]-'0' < 10; end++ {
-				value = value*10 + uint64(text[end]-'0')
-			}
-			if end == at || end-at > 9 {
-				break
-			}
-			if at == start {
-				kind = Immediate
-			} else if text[at-1] == '%' {
-				r, value = Reg(p.numbered.get(uint32(value))), 0
-			}
-		}
-		if kind == Register && r == NoReg || end+1 >= len(text) || text[end] != '\n' && (text[end] != ',' || text[end+1] != ' ') {
-			break
-		}
-		o := p.addOperand()
-		o.Kind, o.Flags, o.Reg, o.Imm = kind, flags, r, int64(value)
-		if text[end] == '\n' {
-			p.at, p.end, p.c = end, end, '\n'
-			return true
-		}
-		start = end + 2
-	}
-	if start == p.at {
-		return false
-	}
-	p.moveTo(start - 1)
-	return true
-}
 
 func (p *parser) atOperandsEnd() bool {
 	return p.c == '\n' || p.c == '{' || p.c == ':' && p.peek(1) == ':'

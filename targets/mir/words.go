@@ -27,7 +27,7 @@ var regFlagWords = []word{
 	{name: "debug-use", regFlag: DebugUse},
 }
 
-const wordCacheBits = 12
+const wordCacheBits = 10
 
 // wordCache stands before the symbol table, which needs a lock and a full hash.
 type wordCache [1 << wordCacheBits]word

@@ -48,9 +48,10 @@ type Chunk struct {
 
 // Split cuts text into declarations. A keyword at the start of a line begins a
 // new one even if a brace is still open.
-func Split(text string) []Chunk {
-	var chunks []Chunk
-	scanner := Scanner{Text: text}
+func Split(text string) []Chunk { return appendChunks(nil, text, 0) }
+
+func appendChunks(chunks []Chunk, text string, from int) []Chunk {
+	scanner := Scanner{Text: text, Offset: from}
 	depth, lastLine, count, closed := 0, -1, 0, true
 	for {
 		token, _ := scanner.Next()

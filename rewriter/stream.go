@@ -1,0 +1,173 @@
+package rewriter
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+const (
+	batchBytes       = 128 << 10 // the size from which a batch is full
+	batchesPerThread = 4         // that may be read and not yet written
+)
+
+// batch is a run of documents that one worker takes. Small ones travel together.
+type batch struct {
+	documents []*mir.Document
+	done      chan struct{}
+
+	text               []byte
+	borrowed           bool // text is the input's own memory
+	events             []func()
+	functions, changed int
+	err                error
+}
+
+// conveyor hands out the batches of a file. A worker reads its own, so the text is in its core's cache.
+type conveyor struct {
+	room    chan struct{} // has an element for each further batch that may be read
+	ordered chan *batch   // those that have been read; closed after the last
+
+	reading sync.Mutex
+	src     *Source // nil once it has ended
+
+	recycling sync.Mutex
+	buffers   [][]byte
+}
+
+// stream reads, rewrites and writes at once, holding only a few batches. The caller's goroutine is one of the workers,
+// and the only one that writes and calls back.
+func (r *run) stream(dst io.Writer, src *Source) (*Report, error) {
+	threads := cmp.Or(max(0, r.options.Threads), runtime.GOMAXPROCS(0))
+	if r.config.Budget != nil {
+		threads = 1
+	}
+	<-src.ready
+	src.reader.ReuseText = !r.foreign && r.inspect == nil
+	c := &conveyor{src: src, room: make(chan struct{}, batchesPerThread*threads), ordered: make(chan *batch, batchesPerThread*threads)}
+	for range cap(c.room) {
+		c.room <- struct{}{}
+	}
+	var group sync.WaitGroup
+	workers := []*worker{newWorker(r)}
+	for range threads - 1 {
+		w := newWorker(r)
+		workers = append(workers, w)
+		group.Go(func() {
+			for range c.room {
+				c.take(w)
+			}
+		})
+	}
+	report := new(Report)
+	err := c.write(dst, workers[0], report)
+	c.stop()
+	group.Wait()
+	if err == nil && r.refuted {
+		err = ErrRefuted
+	}
+	for _, w := range workers {
+		w.addTo(report)
+	}
+	return report, err
+}
+
+// take has w read and rewrite the next batch, if there is one.
+func (c *conveyor) take(w *worker) {
+	if b := c.read(); b != nil {
+		b.text = c.buffer()
+		w.process(b)
+		close(b.done)
+	}
+}
+
+func (c *conveyor) read() *batch {
+	c.reading.Lock()
+	defer c.reading.Unlock()
+	if c.src == nil {
+		return nil
+	}
+	b := &batch{done: make(chan struct{})}
+	c.ordered <- b
+	for size := 0; size < batchBytes; {
+		document, err := c.src.next()
+		if err != nil {
+			if c.src = nil; !errors.Is(err, io.EOF) {
+				b.err = err
+			}
+			close(c.ordered)
+			break
+		}
+		b.documents, size = append(b.documents, document), size+len(document.Text)
+	}
+	return b
+}
+
+func (c *conveyor) stop() {
+	c.reading.Lock()
+	defer c.reading.Unlock()
+	c.src = nil
+	close(c.room)
+}
+
+// write writes the batches in order. While the next is not ready, it has w work.
+func (c *conveyor) write(dst io.Writer, w *worker, report *Report) error {
+	for {
+		b, more := await(c, w, c.ordered)
+		if !more {
+			return nil
+		}
+		await(c, w, b.done)
+		for _, event := range b.events {
+			event()
+		}
+		if b.err != nil {
+			return b.err
+		}
+		if _, err := dst.Write(b.text); err != nil {
+			return err
+		}
+		report.Functions, report.Changed = report.Functions+b.functions, report.Changed+b.changed
+		if !b.borrowed {
+			c.recycle(b.text)
+		}
+		c.room <- struct{}{}
+	}
+}
+
+// await receives from a channel, and has w take batches until it can.
+func await[T any](c *conveyor, w *worker, from <-chan T) (value T, open bool) {
+	for {
+		select {
+		case value, open = <-from:
+			return value, open
+		default:
+		}
+		select {
+		case value, open = <-from:
+			return value, open
+		case <-c.room:
+			c.take(w)
+		}
+	}
+}
+
+// buffer returns the one that was written last, or nil.
+func (c *conveyor) buffer() (text []byte) {
+	c.recycling.Lock()
+	defer c.recycling.Unlock()
+	if last := len(c.buffers) - 1; last >= 0 {
+		text, c.buffers = c.buffers[last], c.buffers[:last]
+	}
+	return text
+}
+
+func (c *conveyor) recycle(text []byte) {
+	c.recycling.Lock()
+	defer c.recycling.Unlock()
+	c.buffers = append(c.buffers, text[:0])
+}
