@@ -56,12 +56,20 @@ type Context struct {
 	consts []*Value // by Const.id
 	frames []*Frame
 	depth  int
+	listMemory
 }
 
 // Frame holds the names of one running body.
 type Frame struct {
 	*Context
 	Slots []Value
+}
+
+// Fill puts a call's arguments in the first slots. For so few, copy is slower.
+func (f *Frame) Fill(args []Value) {
+	for k := range args {
+		f.Slots[k] = args[k]
+	}
 }
 
 // Blame says, if a guard is being explained, that i decided a built-in by what it does to r.
@@ -77,24 +85,29 @@ func (f *Frame) Blame(i *mir.Instr, does string, r mir.Reg) {
 
 // Push returns a frame whose slots hold stale values. It lasts until Pop.
 func (c *Context) Push(slots int) *Frame {
+	if c.depth == len(c.frames) || len(c.frames[c.depth].Slots) < slots {
+		c.makeFrame(slots)
+	}
+	c.depth++
+	return c.frames[c.depth-1]
+}
+
+func (c *Context) makeFrame(slots int) {
 	if c.depth == len(c.frames) {
 		if c.depth == MaxCallDepth {
 			Faultf("actions and functions nest more than %d deep", MaxCallDepth)
 		}
 		c.frames = append(c.frames, &Frame{Context: c})
 	}
-	f := c.frames[c.depth]
-	c.depth++
-	if len(f.Slots) < slots {
-		f.Slots = make([]Value, slots+slots/2)
-	}
-	return f
+	c.frames[c.depth].Slots = make([]Value, slots+slots/2)
 }
+
+var outOfFuel = Fault{"this attempt takes too many steps; look for a recursion or a tracked value that has no bound"}
 
 // Spend uses up fuel, so that a rule that recurses or searches without end stops.
 func (c *Context) Spend(fuel int) {
 	if c.Fuel -= fuel; c.Fuel < 0 {
-		Faultf("this attempt takes too many steps; look for a recursion or a tracked value that has no bound")
+		panic(outOfFuel)
 	}
 }
 
@@ -106,14 +119,14 @@ func (c *Context) Depth() int { return c.depth }
 
 // Catch runs work and returns the Fault that stopped it, if any. The frames that work left open are ended.
 func (c *Context) Catch(work func()) (stopped *Fault) {
-	defer func(depth int) {
+	defer func(depth, open int) {
 		cause := recover()
 		if fault, ok := cause.(Fault); ok {
-			stopped, c.depth = new(fault), depth
+			stopped, c.depth, c.open = new(fault), depth, c.open[:open]
 		} else if cause != nil {
 			panic(cause)
 		}
-	}(c.depth)
+	}(c.depth, len(c.open))
 	work()
 	return nil
 }
@@ -130,9 +143,13 @@ func (c *Context) Const(k *Const) Value {
 	if k.id < len(c.consts) && c.consts[k.id] != nil {
 		return *c.consts[k.id]
 	}
+	return c.computeConst(k)
+}
+
+func (c *Context) computeConst(k *Const) Value {
 	v, ok := c.Options[k]
 	if !ok {
-		v = c.Eval(k.Value)
+		v = c.Eval(k.Value).Lasting()
 	}
 	c.consts = append(c.consts, make([]*Value, max(0, k.id+1-len(c.consts)))...)
 	c.consts[k.id] = &v
@@ -170,6 +187,23 @@ func (c *Context) View(inst Value) View {
 	}
 	commuted, order := c.Subtarget.Commuted(op)
 	return View{i, commuted.Name, commuted, op, order}
+}
+
+// namedOperand returns the operand of that name, or nil.
+func (c *Context) namedOperand(inst Value, name mir.Sym) Value {
+	i := inst.Instr()
+	if i == nil {
+		return Value{}
+	} else if inst.Commuted() {
+		view := c.View(inst)
+		return view.Operand(view.Index(name))
+	}
+	if op := c.Target.Opcode(i.Op); op != nil {
+		if k := op.OperandIndex(name); k >= 0 && k < int(i.NumExplicit) {
+			return OperandValue(&i.Ops[k], op.Operands[k].Bits)
+		}
+	}
+	return Value{}
 }
 
 // Operand returns explicit operand k, or nil.

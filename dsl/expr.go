@@ -72,6 +72,26 @@ type typed struct {
 
 func node(t Type, eval func(*Frame) Value) typed { return typed{t: t, eval: eval, slot: NoSlot} }
 
+// operand is how a node gets the value of another. It reads a name without a call.
+type operand struct {
+	slot int
+	eval func(*Frame) Value // nil for a name
+}
+
+func (t typed) operand() operand {
+	if t.slot != NoSlot {
+		return operand{slot: t.slot}
+	}
+	return operand{eval: t.eval}
+}
+
+func (o operand) get(f *Frame) Value {
+	if o.eval == nil {
+		return f.Slots[o.slot]
+	}
+	return o.eval(f)
+}
+
 func constant(v Value) typed {
 	return typed{t: v.Kind, eval: func(*Frame) Value { return v }, slot: NoSlot, literal: &v}
 }
@@ -235,28 +255,31 @@ func (c *exprChecker) coerce(v typed, want Type, pos Pos, what string) typed {
 
 // convert gives v, which serves as a want, that type.
 func convert(v typed, want Type) typed {
-	eval := v.eval
+	eval, x := v.eval, v.operand()
 	switch {
 	case v.t == want || v.t.invalid():
 		return v
 	case v.t == Nil || want == Operand || want.invalid():
 		v.t = want
 		return v
+	case v.t == Inst && want == Opcode:
+		return node(want, func(f *Frame) Value { return Pointer(Opcode, f.OpcodeOf(x.get(f))) })
 	case !want.IsList():
-		return node(want, func(f *Frame) Value { return f.convert(eval(f), want) })
+		return node(want, func(f *Frame) Value { return f.convert(x.get(f), want) })
 	case v.t.Elem() == want.Elem():
 		return node(want, eval)
 	case !v.t.IsList():
 		return node(want, convert(v, want.Elem()).eval)
 	}
 	return node(want, func(f *Frame) Value {
-		var elems []Value
-		for elem := range eval(f).All() {
+		elems := f.ElemsOf(eval(f))
+		converted := f.NewElems(len(elems))[:0]
+		for _, elem := range elems {
 			if elem = f.convert(elem, want.Elem()); !elem.IsNil() {
-				elems = append(elems, elem)
+				converted = append(converted, elem)
 			}
 		}
-		return ListValue(elems)
+		return ListValue(converted)
 	})
 }
 

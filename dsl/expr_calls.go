@@ -68,15 +68,8 @@ func (p *Program) MemberNames(target *targets.Target, t Type) []string {
 func (c *exprChecker) targetMember(x typed, name string) (typed, bool) {
 	target := c.file.Target
 	if _, ok := slices.BinarySearch(target.OperandNames(), name); ok && x.t == Inst {
-		field, inst := mir.Intern(name), x.eval
-		return node(Operand, func(f *Frame) Value {
-			i := inst(f)
-			if i.IsNil() {
-				return i
-			}
-			view := f.View(i)
-			return view.Operand(view.Index(field))
-		}), true
+		field, inst := mir.Intern(name), x.operand()
+		return node(Operand, func(f *Frame) Value { return f.namedOperand(inst.get(f), field) }), true
 	}
 	property, isProperty := target.Property(name)
 	relation := slices.Index(target.RelationNames(), name)
@@ -190,26 +183,29 @@ func (f *Function) takes(count int) bool {
 }
 
 // arguments converts values to params, and gives each a slot to be passed in.
-func (c *exprChecker) arguments(callee string, params []Param, values []typed, args []ast.Node) (evals []func(*Frame) Value, first int) {
+func (c *exprChecker) arguments(callee string, params []Param, values []typed, args []ast.Node) (evals []operand, first int) {
 	first = len(c.names)
 	for k, v := range values {
 		param := params[min(k, len(params)-1)]
 		if param.Names != "" && v.literal != nil && v.t == String {
 			c.checkNamed(c.pos(args[k]), param.Names, v.literal.Text())
+			interned := *v.literal
+			interned.Int = int64(interned.Symbol())
+			v = constant(interned)
 		}
 		if v.t != param.Type {
 			v = c.coerce(v, param.Type, c.pos(args[k]), param.Name+" of "+callee)
 		}
-		evals = append(evals, v.eval)
+		evals = append(evals, v.operand())
 		c.temp(param.Type)
 	}
 	return evals, first
 }
 
-func pass(f *Frame, evals []func(*Frame) Value, first int) []Value {
+func pass(f *Frame, evals []operand, first int) []Value {
 	args := f.Slots[first : first+len(evals)]
-	for k, eval := range evals {
-		args[k] = eval(f)
+	for k := range args {
+		args[k] = evals[k].get(f)
 	}
 	return args
 }
@@ -220,25 +216,29 @@ func (c *exprChecker) apply(n ast.Node, fn *Function, values []typed, args []ast
 	}
 	evals, first := c.arguments(fn.Name, fn.Params, values, args)
 	c.out.Impure = c.out.Impure || fn.Depends != OnSubtarget
-	var needed []int
+	needed := make([]bool, len(evals))
 	for k := range evals {
-		if !fn.TakesNil && !fn.Params[min(k, len(fn.Params)-1)].Type.IsList() {
-			needed = append(needed, k)
-		}
+		needed[k] = !fn.TakesNil && !fn.Params[min(k, len(fn.Params)-1)].Type.IsList()
 	}
 	body, volatile := fn.Body, fn.Depends == OnAnything
-	return node(fn.Result, func(f *Frame) Value {
-		args := pass(f, evals, first)
-		for _, k := range needed {
-			if args[k].IsNil() {
-				return Value{}
-			}
+	call := func(f *Frame) Value {
+		args, missing := f.Slots[first:first+len(evals)], false
+		for k := range args {
+			v := evals[k].get(f)
+			args[k], missing = v, missing || v.IsNil() && needed[k]
 		}
-		if volatile {
+		if missing {
+			return Value{}
+		} else if volatile {
 			f.Host.WatchAll()
 		}
 		return body(f, args)
-	})
+	}
+	if fn.Depends != OnSubtarget || slices.ContainsFunc(values, func(v typed) bool { return v.literal == nil }) {
+		return node(fn.Result, call)
+	}
+	once := c.newConst("", &Closed{&Expr{Eval: call}, first + len(evals)})
+	return node(fn.Result, func(f *Frame) Value { return f.Const(once) })
 }
 
 func (c *exprChecker) callDeclared(n ast.Node, s *Symbol, values []typed, args []ast.Node) typed {
@@ -271,7 +271,7 @@ func (c *exprChecker) callDeclared(n ast.Node, s *Symbol, values []typed, args [
 		}
 		f.Spend(1)
 		inner := f.Push(def.short.Slots)
-		copy(inner.Slots, args)
+		inner.Fill(args)
 		v := def.short.Eval(inner)
 		if f.Witness != nil {
 			f.Witness.Called(inner, def, def.short.Expr)

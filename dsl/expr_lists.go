@@ -71,21 +71,22 @@ func (c *exprChecker) pointer(n *ast.PointerNode) typed {
 func (c *exprChecker) selection(_ ast.Node, name string, args []ast.Node) typed {
 	list, _, test := c.overElements(args, Bool)
 	first := func(f *Frame, want bool) (elem Value, at int64) {
-		for elem := range list.eval(f).All() {
+		for at, elem := range f.ElemsOf(list.eval(f)) {
 			if test(f, elem).True() == want {
-				return elem, at
+				return elem, int64(at)
 			}
-			at++
 		}
 		return Value{}, -1
 	}
-	kept := func(f *Frame) (elems []Value) {
-		for elem := range list.eval(f).All() {
+	kept := func(f *Frame) []Value {
+		elems := f.ElemsOf(list.eval(f))
+		passed := f.NewElems(len(elems))[:0]
+		for _, elem := range elems {
 			if test(f, elem).True() {
-				elems = append(elems, elem)
+				passed = append(passed, elem)
 			}
 		}
-		return elems
+		return passed
 	}
 	switch name {
 	case "all", "any", "none":
@@ -128,23 +129,27 @@ func (c *exprChecker) projection(n ast.Node, name string, args []ast.Node) typed
 		return c.fail(n, "sortBy sorts upwards; negate the key for the other order")
 	case name == "sortBy":
 		return node(list.t, func(f *Frame) Value {
-			return ListValue(slices.SortedStableFunc(list.eval(f).All(), func(a, b Value) int { return cmp.Compare(of(f, a).Int, of(f, b).Int) }))
+			elems := f.ElemsOf(list.eval(f))
+			elems = append(f.NewElems(len(elems))[:0], elems...)
+			slices.SortStableFunc(elems, func(a, b Value) int { return cmp.Compare(of(f, a).Int, of(f, b).Int) })
+			return ListValue(elems)
 		})
 	case name == "sum":
 		return node(Int, func(f *Frame) Value {
 			var sum int64
-			for elem := range list.eval(f).All() {
+			for _, elem := range f.ElemsOf(list.eval(f)) {
 				sum += of(f, elem).Int
 			}
 			return IntValue(sum)
 		})
 	}
 	return node(ListOf(t), func(f *Frame) Value {
-		var elems []Value
-		for elem := range list.eval(f).All() {
-			elems = append(elems, of(f, elem))
+		elems := f.ElemsOf(list.eval(f))
+		mapped := f.NewElems(len(elems))
+		for k, elem := range elems {
+			mapped[k] = of(f, elem)
 		}
-		return ListValue(elems)
+		return ListValue(mapped)
 	})
 }
 
@@ -224,12 +229,15 @@ func (c *exprChecker) concat(_ ast.Node, _ string, args []ast.Node) typed {
 		lists[k] = convert(lists[k], t)
 	}
 	return node(t, func(f *Frame) Value {
-		var elems []Value
-		for _, list := range lists {
-			elems = slices.AppendSeq(elems, list.eval(f).All())
+		start := f.StartList()
+		for k := range lists {
+			elems := f.ElemsOf(lists[k].eval(f))
+			f.Spend(len(elems))
+			for _, elem := range elems {
+				f.AddElem(elem)
+			}
 		}
-		f.Spend(len(elems))
-		return ListValue(elems)
+		return f.EndList(start)
 	})
 }
 
@@ -241,8 +249,8 @@ func (c *exprChecker) extreme(_ ast.Node, name string, args []ast.Node) typed {
 	}
 	greatest := name == "max"
 	return node(Int, func(f *Frame) (best Value) {
-		for _, list := range lists {
-			for v := range list.eval(f).All() {
+		for k := range lists {
+			for _, v := range f.ElemsOf(lists[k].eval(f)) {
 				if !v.IsNil() && (best.IsNil() || v.Int > best.Int == greatest) {
 					best = IntValue(v.Int)
 				}

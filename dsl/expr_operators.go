@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/rewrite/rewrite/targets"
 )
 
 // maxListDepth bounds lists of lists, whose size could double at each level.
@@ -100,9 +102,18 @@ func (c *exprChecker) arithmetic(n *ast.BinaryNode, a, b typed) typed {
 	default:
 		return c.fail(n, "%s takes strings", n.Operator)
 	}
-	left, right := a.eval, b.eval
+	left, right := a.operand(), b.operand()
+	if b.literal != nil && b.literal.Kind == Int {
+		y := b.literal.Int
+		return node(result, func(f *Frame) Value {
+			if x := left.get(f); !x.IsNil() {
+				return op(x.Int, y)
+			}
+			return missing
+		})
+	}
 	return node(result, func(f *Frame) Value {
-		x, y := left(f), right(f)
+		x, y := left.get(f), right.get(f)
 		if x.IsNil() || y.IsNil() {
 			return missing
 		}
@@ -164,17 +175,20 @@ func (c *exprChecker) equality(n *ast.BinaryNode, a, b typed) typed {
 	if a, b = c.unify(n, a, b); a.literal != nil {
 		a, b = b, a
 	}
-	want, left, right := n.Operator == "==", a.eval, b.eval
+	want, left, right := n.Operator == "==", a.operand(), b.operand()
 	c.out.Equals = nil
+	if b.literal != nil && b.literal.IsNil() {
+		return node(Bool, func(f *Frame) Value { return BoolValue(left.get(f).IsNil() == want) })
+	}
 	if b.literal == nil || b.literal.Kind != Int {
-		return node(Bool, func(f *Frame) Value { return BoolValue(left(f).Equal(right(f)) == want) })
+		return node(Bool, func(f *Frame) Value { return BoolValue(left.get(f).Equal(right.get(f)) == want) })
 	}
 	k := b.literal.Int
 	if a.slot != NoSlot {
 		c.out.Equals = &Equality{a.slot, k}
 	}
 	return node(Bool, func(f *Frame) Value {
-		v := left(f)
+		v := left.get(f)
 		return BoolValue((v.Kind == Int && v.Int == k) == want)
 	})
 }
@@ -210,15 +224,15 @@ func (c *exprChecker) membership(n *ast.BinaryNode) typed {
 	wanted, list := c.coerce(x, elem, c.out.Pos, "this").eval, convert(y, ListOf(elem)).eval
 	return node(Bool, func(f *Frame) Value {
 		v := wanted(f)
-		return BoolValue(list(f).contains(v))
+		return BoolValue(f.contains(list(f), v))
 	})
 }
 
 func (c *exprChecker) inSet(n ast.Node, set *OpcodeSet) typed {
 	op := c.as(n, Opcode, "what lies in a set of opcodes").eval
 	return node(Bool, func(f *Frame) Value {
-		v := op(f)
-		return BoolValue(!v.IsNil() && set.Has(f.OpcodeOf(v).Name))
+		known := Deref[targets.Opcode](op(f))
+		return BoolValue(known != nil && set.Has(known.Name))
 	})
 }
 
@@ -289,7 +303,7 @@ func (c *exprChecker) array(n *ast.ArrayNode) typed {
 		elems[k] = convert(elems[k], elem)
 	}
 	build := func(f *Frame) Value {
-		values := make([]Value, len(elems))
+		values := f.NewElems(len(elems))
 		for k := range elems {
 			values[k] = elems[k].eval(f)
 		}
@@ -298,7 +312,7 @@ func (c *exprChecker) array(n *ast.ArrayNode) typed {
 	if slices.ContainsFunc(elems, func(e typed) bool { return e.literal == nil }) {
 		return node(ListOf(elem), build)
 	}
-	return node(ListOf(elem), constant(build(nil)).eval)
+	return node(ListOf(elem), constant(build(&Frame{Context: new(Context)})).eval)
 }
 
 // index checks "list[k]", which is nil outside the list. A negative k counts from the end.

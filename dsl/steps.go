@@ -1,9 +1,6 @@
 package dsl
 
-import (
-	"github.com/rewrite/rewrite/targets"
-	"github.com/rewrite/rewrite/targets/mir"
-)
+import "github.com/rewrite/rewrite/targets/mir"
 
 // Step is one step of a case: a pointer to one of the types that embed At.
 type Step interface{ Position() Pos }
@@ -105,6 +102,9 @@ type Find struct {
 	Until    []*Expr
 	// Stateless is set if what the search can reach depends on nothing but where it starts.
 	Stateless bool
+	// Window is set if it goes back from the name in FromSlot, and only a constant Within ends it.
+	Window   bool
+	FromSlot int
 }
 
 // Track is a value that a search carries.
@@ -263,35 +263,4 @@ type Note struct {
 	At
 	Kind  string // because, warn or error
 	Parts []*Expr
-}
-
-// OpcodeSet is a set of opcodes, which it tells by name and property.
-type OpcodeSet struct {
-	Text string
-
-	listed []*targets.Opcode // nil unless it is a plain list
-	test   func(mir.Sym) bool
-	known  mir.SymTable[bool]
-}
-
-// Listed returns the opcodes of a set that names each of them, or nil.
-func (s *OpcodeSet) Listed() []*targets.Opcode { return s.listed }
-
-// Has reports whether the opcode is in s.
-func (s *OpcodeSet) Has(op mir.Sym) bool {
-	if known := s.known.Load(op); known != nil {
-		return known == &answers[1]
-	}
-	return s.learn(op)
-}
-
-// answers are what OpcodeSet.known points to: no and yes.
-var answers = [2]bool{false, true}
-
-func (s *OpcodeSet) learn(op mir.Sym) bool {
-	answer := &answers[BoolValue(s.test(op)).Int]
-	if len(s.listed) != 1 {
-		s.known.Store(op, answer)
-	}
-	return *answer
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -14,9 +15,9 @@ import (
 type Value struct {
 	Kind Type
 	// Int is an integer, a bool as 0 or 1, a float's bits, a register with its
-	// sub-register, a type's symbol, or 1 for an instruction seen commuted.
+	// sub-register, a type's symbol, a list's length or filter, or 1 for an instruction seen commuted.
 	Int int64
-	ref any // a pointer or slice that the accessor of the Kind names
+	ref any // a pointer that the accessor of the Kind names
 }
 
 // IntValue returns n as a Value.
@@ -34,7 +35,20 @@ func BoolValue(b bool) Value {
 func FloatValue(x float64) Value { return Value{Kind: Float, Int: int64(math.Float64bits(x))} }
 
 // StringValue returns s as a Value.
-func StringValue(s string) Value { return Value{Kind: String, ref: &s} }
+func StringValue(s string) Value {
+	if s == "" {
+		return Value{Kind: String}
+	}
+	return Value{Kind: String, ref: new(s)}
+}
+
+// Symbol returns a string as an interned name.
+func (v Value) Symbol() mir.Sym {
+	if v.Int != 0 { // the checker has interned it
+		return mir.Sym(v.Int)
+	}
+	return mir.Intern(v.Text())
+}
 
 // StringAt returns a string that never changes as a Value, without allocating. It is nil for "".
 func StringAt(s *string) Value {
@@ -108,7 +122,7 @@ func ListValue(elems []Value) Value {
 	if len(elems) >= longListLen {
 		return Value{Kind: List, ref: &longList{elems: elems}}
 	}
-	return Value{Kind: List, ref: elems}
+	return Value{Kind: List, Int: int64(len(elems)), ref: unsafe.SliceData(elems)}
 }
 
 // RegisterFilter selects among the register operands of an instruction.
@@ -120,6 +134,21 @@ const (
 	Defs         RegisterFilter = 1
 	ExplicitOnly RegisterFilter = 2
 )
+
+func (filter RegisterFilter) selects(o *mir.Operand) bool {
+	return o.Kind == mir.Register && o.Reg != mir.NoReg && (o.Flags&mir.Def != 0) == (filter&Defs != 0)
+}
+
+// operands returns those that a list made by Registers selects from.
+func (v Value) operands() ([]mir.Operand, bool) {
+	i, ok := v.ref.(*mir.Instr)
+	if !ok || v.Kind != List {
+		return nil, false
+	} else if RegisterFilter(v.Int)&ExplicitOnly != 0 {
+		return i.Explicit(), true
+	}
+	return i.Ops, true
+}
 
 // Registers returns the list of i's register operands that filter selects, without $noreg.
 func Registers(i *mir.Instr, filter RegisterFilter) Value {
@@ -193,17 +222,13 @@ func (v Value) Next(cursor int) (Value, int) {
 		}
 		return v, 1
 	}
-	if i, ok := v.ref.(*mir.Instr); ok {
-		ops := i.Ops
-		if RegisterFilter(v.Int)&ExplicitOnly != 0 {
-			ops = i.Explicit()
-		}
+	if ops, ok := v.operands(); ok {
 		for ; cursor < len(ops); cursor++ {
-			if o := &ops[cursor]; o.Kind == mir.Register && o.Reg != mir.NoReg && o.IsDef() == (RegisterFilter(v.Int)&Defs != 0) {
+			if o := &ops[cursor]; RegisterFilter(v.Int).selects(o) {
 				return RegValue(o.Reg, o.Sub).ReadFrom(o), cursor + 1
 			}
 		}
-	} else if elems := v.Elems(); cursor < len(elems) {
+	} else if elems, _ := v.stored(); cursor < len(elems) {
 		return elems[cursor], cursor + 1
 	}
 	return Value{}, 0

@@ -1,6 +1,10 @@
 package dsl
 
-import "sync"
+import (
+	"slices"
+	"sync"
+	"unsafe"
+)
 
 // longListLen is the length from which a search of a list pays for an index.
 const longListLen = 128
@@ -15,11 +19,12 @@ type longList struct {
 
 // stored returns the elements of a list that ListValue made.
 func (v Value) stored() ([]Value, bool) {
-	if long, isLong := v.ref.(*longList); isLong {
+	if first, isShort := v.ref.(*Value); isShort {
+		return unsafe.Slice(first, v.Int), true
+	} else if long, isLong := v.ref.(*longList); isLong {
 		return long.elems, true
 	}
-	elems, ok := v.ref.([]Value)
-	return elems, ok
+	return nil, false
 }
 
 // identity returns a Value that is == for just those that are Equal to v, if v's kind has one.
@@ -34,19 +39,14 @@ func (v Value) identity() (Value, bool) {
 }
 
 // contains reports whether an element of the list v is Equal to wanted.
-func (v Value) contains(wanted Value) bool {
+func (c *Context) contains(v, wanted Value) bool {
 	if long, isLong := v.ref.(*longList); isLong {
 		if key, ok := wanted.identity(); ok {
 			long.indexed.Do(long.buildIndex)
 			return long.index[key]
 		}
 	}
-	for elem := range v.All() {
-		if wanted.Equal(elem) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.ElemsOf(v), wanted.Equal)
 }
 
 func (l *longList) buildIndex() {

@@ -16,7 +16,7 @@ func TestAnIndexFindsWhatEqualDoes(t *testing.T) {
 	for _, length := range []int{longListLen - 1, longListLen, 2 * longListLen} {
 		list := ListValue(all[:length])
 		for _, v := range append(all, RegValue(1, 0)) {
-			if want := slices.ContainsFunc(all[:length], v.Equal); list.contains(v) != want {
+			if want := slices.ContainsFunc(all[:length], v.Equal); new(Context).contains(list, v) != want {
 				t.Errorf("%v in a list of %d: want %v", v, length, want)
 			}
 		}

@@ -24,6 +24,8 @@ type Candidate struct {
 	Case  *dsl.Case
 	Steps []dsl.Step // the case's, less the guards that are known to hold
 	Order int        // among the automaton's cases
+	// Settled says that the first step matches an instruction as it is written, in one way and binding nothing else.
+	Settled bool
 }
 
 // Automaton dispatches a list of cases on one subtarget. The opcode selects a
@@ -67,7 +69,12 @@ func (a *Automaton) Candidates(subject dsl.Value) []*Candidate {
 	if subject.Commuted() {
 		return a.Start(a.context.View(subject).Name).candidates
 	}
-	s := a.Start(subject.Instr().Op)
+	var s *State
+	if op := subject.Instr().Op; int(op) < len(a.byOpcode) && a.byOpcode[op] != nil {
+		s = a.byOpcode[op]
+	} else {
+		s = a.Start(op)
+	}
 	for s.Probe != nil {
 		s = a.follow(s, subject)
 	}

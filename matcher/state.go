@@ -15,6 +15,7 @@ const (
 	DefiningOpcode ProbeKind = iota
 	Integer
 	Spelling // of an operand such as a predicate or an intrinsic
+	Register // the name of a physical one
 )
 
 // Probe reads one operand: Index of the instruction that the register at Parent leads to, or of the root.
@@ -27,7 +28,7 @@ type Probe struct {
 // Test is a value that a case needs a probe to give.
 type Test struct {
 	Probe *Probe
-	Value int64 // an opcode's or a spelling's symbol, or an integer
+	Value int64 // an opcode's, a spelling's or a register's symbol, or an integer
 	Wraps bool  // the integer is taken at the operand's width
 }
 
@@ -169,6 +170,8 @@ func (a *Automaton) read(p *Probe, root dsl.Value) (value int64, width int, ok b
 		}
 	case p.Kind == Integer && v.Kind == dsl.Int:
 		return v.Int, view.Width(p.Index), true
+	case p.Kind == Register && v.Kind == dsl.Reg && !v.Reg().IsVirtual():
+		return int64(v.Reg().Name()), 0, true
 	case p.Kind == Spelling && v.Kind == dsl.Operand:
 		return int64(mir.Intern(v.Source().Text)), 0, true
 	}

@@ -49,9 +49,10 @@ func (a *Automaton) addVariants(variants []*variant, order int, op mir.Sym) []*v
 	if len(forms) == 0 {
 		return variants
 	}
-	at := slices.IndexFunc(a.shared[order], func(known *Candidate) bool { return slices.Equal(known.Steps, steps) })
+	settled := a.lifting >= Patterns && c.Dispatch != nil && c.Dispatch.OpcodeOnly() && (c.Dispatch.Lines[0].Opcodes == nil || c.Dispatch.Lines[0].Opcodes.Has(op))
+	at := slices.IndexFunc(a.shared[order], func(known *Candidate) bool { return known.Settled == settled && slices.Equal(known.Steps, steps) })
 	if at < 0 {
-		at, a.shared[order] = len(a.shared[order]), append(a.shared[order], &Candidate{c, slices.Clone(steps), order})
+		at, a.shared[order] = len(a.shared[order]), append(a.shared[order], &Candidate{c, slices.Clone(steps), order, settled})
 	}
 	candidate := a.shared[order][at]
 	if a.lifting == Nothing || c.Dispatch == nil || c.Dispatch.OpcodeOnly() {
@@ -187,6 +188,8 @@ func (a *Automaton) extend(p partial, line *dsl.PatternLine, f form, parent *Pro
 			p.tests = append(slices.Clip(p.tests), Test{a.probe(Integer, use), o.Literal.Imm, true})
 		case o.Literal != nil && o.Literal.Kind == mir.Other:
 			p.tests = append(slices.Clip(p.tests), Test{Probe: a.probe(Spelling, use), Value: int64(mir.Intern(o.Literal.Text))})
+		case o.Literal != nil && o.Literal.Kind == mir.Register:
+			p.tests = append(slices.Clip(p.tests), Test{Probe: a.probe(Register, use), Value: int64(o.Literal.Reg.Name())})
 		case o.Binds && o.Sub == 0:
 			p.where[o.Slot] = use
 		}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -18,10 +20,11 @@ const (
 // batch is a run of documents that one worker takes. Small ones travel together.
 type batch struct {
 	documents []*mir.Document
+	size      int // of their texts
 	done      chan struct{}
 
 	text               []byte
-	borrowed           bool // text is the input's own memory
+	borrowed           bool // text is the input's own memory, as for the IR module
 	events             []func()
 	functions, changed int
 	err                error
@@ -78,11 +81,17 @@ func (r *run) stream(dst io.Writer, src *Source) (*Report, error) {
 
 // take has w read and rewrite the next batch, if there is one.
 func (c *conveyor) take(w *worker) {
-	if b := c.read(); b != nil {
-		b.text = c.buffer()
-		w.process(b)
-		close(b.done)
+	b := c.read()
+	if b == nil {
+		return
 	}
+	if len(b.documents) == 1 && !b.documents[0].IsFunction() && !w.options.StripComments {
+		b.text, b.borrowed = unsafe.Slice(unsafe.StringData(b.documents[0].Text), b.size), true
+	} else {
+		b.text = c.buffer(b.size + b.size/8)
+		w.process(b)
+	}
+	close(b.done)
 }
 
 func (c *conveyor) read() *batch {
@@ -93,7 +102,7 @@ func (c *conveyor) read() *batch {
 	}
 	b := &batch{done: make(chan struct{})}
 	c.ordered <- b
-	for size := 0; size < batchBytes; {
+	for b.size < batchBytes {
 		document, err := c.src.next()
 		if err != nil {
 			if c.src = nil; !errors.Is(err, io.EOF) {
@@ -102,7 +111,7 @@ func (c *conveyor) read() *batch {
 			close(c.ordered)
 			break
 		}
-		b.documents, size = append(b.documents, document), size+len(document.Text)
+		b.documents, b.size = append(b.documents, document), b.size+len(document.Text)
 	}
 	return b
 }
@@ -156,14 +165,20 @@ func await[T any](c *conveyor, w *worker, from <-chan T) (value T, open bool) {
 	}
 }
 
-// buffer returns the one that was written last, or nil.
-func (c *conveyor) buffer() (text []byte) {
+// buffer returns one with room for size bytes: if possible, the one that was written last.
+func (c *conveyor) buffer(size int) []byte {
 	c.recycling.Lock()
 	defer c.recycling.Unlock()
-	if last := len(c.buffers) - 1; last >= 0 {
-		text, c.buffers = c.buffers[last], c.buffers[:last]
+	for k, text := range slices.Backward(c.buffers) {
+		if cap(text) >= size {
+			c.buffers = slices.Delete(c.buffers, k, k+1)
+			return text
+		}
 	}
-	return text
+	if len(c.buffers) >= cap(c.room) {
+		c.buffers = slices.Delete(c.buffers, 0, 1)
+	}
+	return make([]byte, 0, size+min(size/2, batchBytes))
 }
 
 func (c *conveyor) recycle(text []byte) {

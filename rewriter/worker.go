@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/dsl/spell"
@@ -49,18 +48,6 @@ func (w *worker) addTo(report *Report) {
 }
 
 func (w *worker) process(b *batch) {
-	if len(b.documents) == 1 && !b.documents[0].IsFunction() && !w.options.StripComments {
-		module := b.documents[0].Text
-		b.text, b.borrowed = unsafe.Slice(unsafe.StringData(module), len(module)), true
-		return
-	}
-	size := 0
-	for _, document := range b.documents {
-		size += len(document.Text)
-	}
-	if size > cap(b.text) {
-		b.text = make([]byte, 0, size+size/2)
-	}
 	for _, document := range b.documents {
 		start := len(b.text)
 		if !document.IsFunction() {

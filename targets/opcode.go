@@ -89,12 +89,14 @@ type Opcode struct {
 	Operands                   []OperandInfo // explicit, definitions first
 	ImplicitDefs, ImplicitUses []mir.Reg
 
-	target     *Target
-	properties propertySet
-	support    string    // the name of its support record
-	related    []mir.Sym // by relation
-	commuted   mir.Sym
-	order      []uint8
+	target        *Target
+	operandNames  []mir.Sym
+	properties    propertySet
+	propertyNames []string
+	support       string    // the name of its support record
+	related       []mir.Sym // by relation
+	commuted      mir.Sym
+	order         []uint8
 }
 
 // Opcode returns the opcode of a name, or nil.
@@ -110,12 +112,10 @@ func (o *Opcode) Is(p Property) bool { return o.properties[p/64]>>(p%64)&1 != 0 
 
 // OperandIndex returns the index of the operand of a name, or -1.
 func (o *Opcode) OperandIndex(name mir.Sym) int {
-	for k := range o.Operands {
-		if o.Operands[k].Name == name && name != 0 {
-			return k
-		}
+	if name == 0 {
+		return -1
 	}
-	return -1
+	return slices.Index(o.operandNames, name)
 }
 
 // Related returns the opcode in a relation to o, or nil. The relation indexes
@@ -139,7 +139,7 @@ func (t *Target) decodeOpcode(name mir.Sym) *Opcode {
 	traits := t.traitSets.get(record.Field(1), func() traits { return t.decodeTraits(record.Field(1)) })
 	o := &Opcode{
 		Name: name, NumDefs: operands.numDefs, Operands: operands.infos, ImplicitDefs: traits.defs, ImplicitUses: traits.uses,
-		target: t, properties: traits.properties, support: record.Field(2),
+		target: t, operandNames: operands.names, properties: traits.properties, propertyNames: traits.names, support: record.Field(2),
 	}
 	for relation, other := range record.Pairs(3) {
 		if o.related == nil {
@@ -160,13 +160,14 @@ type propertySet [table.MaxProperties / 64]uint64
 
 type traits struct {
 	properties propertySet
+	names      []string // of the properties
 	defs, uses []mir.Reg
 }
 
 func (t *Target) decodeTraits(name string) traits {
 	record := t.table.Find("traits", name)
-	decoded := traits{defs: physicals(record.Words(1)), uses: physicals(record.Words(2))}
-	for word := range strings.FieldsSeq(record.Field(0)) {
+	decoded := traits{names: record.Words(0), defs: physicals(record.Words(1)), uses: physicals(record.Words(2))}
+	for _, word := range decoded.names {
 		p, _ := t.Property(word)
 		decoded.properties[p/64] |= 1 << (p % 64)
 	}
@@ -176,13 +177,15 @@ func (t *Target) decodeTraits(name string) traits {
 type operandList struct {
 	numDefs int
 	infos   []OperandInfo
+	names   []mir.Sym
 }
 
 func (t *Target) decodeOperands(name string) operandList {
 	record := t.table.Find("operands", name)
-	list := operandList{table.Number(record.Field(0)), make([]OperandInfo, len(record)-1)}
+	list := operandList{table.Number(record.Field(0)), make([]OperandInfo, len(record)-1), make([]mir.Sym, len(record)-1)}
 	for k := range list.infos {
 		list.infos[k] = decodeOperand(record, k+1)
+		list.names[k] = list.infos[k].Name
 	}
 	return list
 }

@@ -3,6 +3,7 @@ package targets
 import (
 	"iter"
 	"slices"
+	"strconv"
 
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -12,12 +13,23 @@ import (
 func (t *Target) SubRegClass(whole *Class, index mir.Sym) *Class {
 	return t.narrowed.get(narrowingKey{whole: whole, index: index}, func() *Class {
 		_, bits, _ := t.SubRegIndex(index)
-		for _, name := range slices.Backward(t.classesByID()) {
-			if part := t.Class(mir.Intern(name)); part.Bits == bits && whole.hasPartsIn(index, part) {
+		for _, part := range t.classesOfWidth(bits) {
+			if whole.hasPartsIn(index, part) {
 				return part
 			}
 		}
 		return nil
+	})
+}
+
+// classesOfWidth lists each class before those that it is a subclass of.
+func (t *Target) classesOfWidth(bits int) []*Class {
+	return t.byWidth.get(bits, func() (classes []*Class) {
+		for name := range t.table.NamesWith("class", strconv.Itoa(bits)) {
+			classes = append(classes, t.Class(mir.Intern(name)))
+		}
+		slices.SortFunc(classes, func(a, b *Class) int { return b.id - a.id })
+		return classes
 	})
 }
 

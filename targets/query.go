@@ -2,6 +2,7 @@ package targets
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/rewrite/rewrite/targets/internal/view"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -70,8 +71,7 @@ func (v *instrView) NumOperands() int          { return len(v.opcode.Operands) }
 func (v *instrView) Overlap(a, b mir.Reg) bool { return v.Target.Overlap(a, b) }
 
 func (v *instrView) Is(property string) bool {
-	p, ok := v.Target.Property(property)
-	return ok && v.opcode.Is(p)
+	return slices.Contains(v.opcode.propertyNames, property)
 }
 
 func (v *instrView) Fact(name string) (int, bool) {
@@ -81,7 +81,7 @@ func (v *instrView) Fact(name string) (int, bool) {
 
 func (v *instrView) Index(name string) int {
 	for k := range v.opcode.Operands {
-		if v.Slot(k).Name == name {
+		if v.opcode.Operands[k].slot.Name == name {
 			return k
 		}
 	}

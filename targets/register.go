@@ -88,7 +88,12 @@ func (t *Target) Overlap(a, b mir.Reg) bool {
 	if a == b {
 		return a != mir.NoReg
 	}
-	x, y := t.units(a), t.units(b)
+	var x, y []uint16
+	if first, second := t.registers.entries.Load(a.Name()), t.registers.entries.Load(b.Name()); first != nil && second != nil {
+		x, y = first.Units, second.Units
+	} else {
+		x, y = t.units(a), t.units(b)
+	}
 	if len(x) == 0 || len(y) == 0 || x[len(x)-1] < y[0] || y[len(y)-1] < x[0] {
 		return false
 	}

@@ -70,6 +70,7 @@ type Target struct {
 	operandLists                                                  memo[string, operandList] // many opcodes share each
 	traitSets                                                     memo[string, traits]
 	sets                                                          memo[[2]string, table.Set]
+	byWidth                                                       memo[int, []*Class]
 	narrowed                                                      memo[narrowingKey, *Class]
 	subtargets                                                    memo[[2]string, *Subtarget]
 }

@@ -9,6 +9,7 @@ type slab[T any] []T
 func (s *slab[T]) reserve(n int) {
 	if cap(*s)-len(*s) < n {
 		*s = make([]T, 0, max(n, min(2*cap(*s), maxDoubled), 4))
+		preferHugePages(*s)
 	}
 }
 
@@ -16,7 +17,9 @@ func (s *slab[T]) reserve(n int) {
 const maxDoubled = 1 << 14
 
 func (s *slab[T]) take(n int) []T {
-	s.reserve(n)
+	if cap(*s)-len(*s) < n {
+		s.reserve(n)
+	}
 	start := len(*s)
 	*s = (*s)[:start+n]
 	return (*s)[start : start+n : start+n]

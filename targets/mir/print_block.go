@@ -122,7 +122,8 @@ func (p *printer) linesBefore(at int, lines []string) {
 // comments among and after those stay.
 func (p *printer) linesInstead(start, end int, lines []string) {
 	var comments []string
-	for s := p.after(start); ; s.token() {
+	commented := strings.Contains(p.text[start:lineEnd(p.text, end)], "/*")
+	for s := p.after(start); commented; s.token() {
 		if gap := strings.TrimSpace(s.text[s.end:s.at]); strings.HasPrefix(gap, "/*") {
 			comments = append(comments, strings.Fields(gap)...)
 			end = max(end, backOverBlanks(p.text, s.at))

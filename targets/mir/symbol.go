@@ -59,7 +59,7 @@ type SymTable[T any] struct {
 
 // Load returns what was stored for sym, or nil.
 func (t *SymTable[T]) Load(sym Sym) *T {
-	if slots := t.slots.Load(); slots != nil && int(sym) < len(*slots) {
+	if slots := t.slots.Load(); slots != nil && uint(sym) < uint(len(*slots)) {
 		return (*slots)[sym].Load()
 	}
 	return nil

@@ -18,12 +18,12 @@ func blocks() []*dsl.Function {
 			}
 			return dsl.Pointer(dsl.Block, f.Fn.Blocks[0])
 		}),
-		function("blocks", nil, blockList, watched, "All blocks, in layout order.", func(f *frame, _ []value) value { return listOf(dsl.Block, f.Fn.Blocks) }),
+		function("blocks", nil, blockList, watched, "All blocks, in layout order.", func(f *frame, _ []value) value { return listOf(f, dsl.Block, f.Fn.Blocks) }),
 		function("declarations", nil, instList, global, "The instructions with the property `isDeclaration`, such as SPIR-V's types, in layout order.",
 			func(f *frame, _ []value) value { return host(f).Declarations() }),
 		ofBlock("number", dsl.Int, watched, "The N of `bb.N`.", func(_ *frame, b *mir.Block) value { return integer(b.Number) }),
-		ofBlock("preds", blockList, watched, "Its predecessors.", func(_ *frame, b *mir.Block) value { return listOf(dsl.Block, b.Preds) }),
-		ofBlock("succs", blockList, watched, "Its successors.", func(_ *frame, b *mir.Block) value { return listOf(dsl.Block, b.Succs) }),
+		ofBlock("preds", blockList, watched, "Its predecessors.", func(f *frame, b *mir.Block) value { return listOf(f, dsl.Block, b.Preds) }),
+		ofBlock("succs", blockList, watched, "Its successors.", func(f *frame, b *mir.Block) value { return listOf(f, dsl.Block, b.Succs) }),
 		ofBlock("first", dsl.Inst, global, "Its first instruction, or nil.", func(_ *frame, b *mir.Block) value { return forwards(b.First) }),
 		ofBlock("last", dsl.Inst, global, "Its last instruction, or nil.", func(_ *frame, b *mir.Block) value { return backwards(b.Last) }),
 		ofBlock("instrs", instList, global, "Its instructions.", func(f *frame, b *mir.Block) value { return instrsFrom(f, b.First) }),
@@ -48,14 +48,15 @@ func blocks() []*dsl.Function {
 }
 
 func instrsFrom(f *frame, i *mir.Instr) value {
-	var elems []value
+	start, count := f.StartList(), 0
 	for ; i != nil; i = i.Next {
 		if !i.Debug {
-			elems = append(elems, dsl.InstValue(i))
+			f.AddElem(dsl.InstValue(i))
+			count++
 		}
 	}
-	f.Spend(len(elems))
-	return dsl.ListValue(elems)
+	f.Spend(count)
+	return f.EndList(start)
 }
 
 func firstTerminator(f *frame, b *mir.Block) (first *mir.Instr) {

@@ -39,7 +39,7 @@ func instructions() []*dsl.Function {
 			}),
 		function("hasOperand", []dsl.Param{param("op", dsl.Opcode), naming("operand")}, dsl.Bool, pure, "Whether an opcode has an operand of that name.",
 			func(f *frame, a []value) value {
-				return dsl.BoolValue(f.OpcodeOf(a[0]).OperandIndex(mir.Intern(a[1].Text())) >= 0)
+				return dsl.BoolValue(f.OpcodeOf(a[0]).OperandIndex(a[1].Symbol()) >= 0)
 			}),
 		function("clobbers", []dsl.Param{inst, param("r", dsl.Reg)}, dsl.Bool, watched, "Whether it writes any part of r, by an operand or a call's register mask.",
 			func(f *frame, a []value) value { return dsl.BoolValue(analyses(f).Writes(a[0].Instr(), a[1].Reg())) }),
@@ -63,7 +63,7 @@ func backwards(i *mir.Instr) value {
 
 func operands(f *frame, i value) value {
 	view := f.View(i)
-	elems := make([]value, view.Instr.NumExplicit)
+	elems := f.NewElems(int(view.Instr.NumExplicit))
 	for k := range elems {
 		elems[k] = view.Operand(k)
 	}
@@ -71,15 +71,15 @@ func operands(f *frame, i value) value {
 }
 
 func inputs(f *frame, phi value) value {
-	var elems []value
+	start := f.StartList()
 	if i := phi.Instr(); Is(f.Target, i, targets.IsPHI) {
 		for k := 1; k+1 < int(i.NumExplicit); k += 2 {
 			if i.Ops[k].Kind == mir.Register && i.Ops[k+1].Kind == mir.BlockRef {
-				elems = append(elems, value{Kind: dsl.Input, Int: i.Ops[k+1].Imm}.ReadFrom(&i.Ops[k]))
+				f.AddElem(value{Kind: dsl.Input, Int: i.Ops[k+1].Imm}.ReadFrom(&i.Ops[k]))
 			}
 		}
 	}
-	return dsl.ListValue(elems)
+	return f.EndList(start)
 }
 
 // Is reports whether i's opcode is known to have a property.

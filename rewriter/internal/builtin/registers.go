@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -28,7 +30,7 @@ func registers() []*dsl.Function {
 					blocks = append(blocks, b)
 				}
 			}
-			return listOf(dsl.Block, blocks)
+			return listOf(f, dsl.Block, blocks)
 		}),
 		function("useCount", reg, dsl.Int, watched,
 			"How many operands read any part of the register. Outside SSA, those that read its reaching definition; nil if it may be read in another block.", useCount),
@@ -53,7 +55,7 @@ func registers() []*dsl.Function {
 		}),
 		member(dsl.Reg, "sub", dsl.String, watched, `Its sub-register index, or "".`, func(_ *frame, r value) value { return dsl.StringValue(r.Sub().String()) }),
 		function("subreg", append(reg, naming("sub-register")), dsl.Reg, watched, "A part of the register, or nil.",
-			func(f *frame, a []value) value { return f.SubRegister(a[0], mir.Intern(a[1].Text())) }),
+			func(f *frame, a []value) value { return f.SubRegister(a[0], a[1].Symbol()) }),
 		function("register", []dsl.Param{param("file", dsl.String), param("index", dsl.Int), param("bits", dsl.Int)}, dsl.Reg, pure,
 			"The physical register of that width which starts at that index of a file, or nil.", func(f *frame, a []value) value {
 				if r := f.Target.RegisterAt(a[0].Text(), int(a[1].Int), int(a[2].Int)); r != mir.NoReg {
@@ -139,14 +141,19 @@ func useCount(f *frame, a []value) value {
 }
 
 func overlap(f *frame, a []value) value {
-	for x, k := a[0].Next(0); k != 0; x, k = a[0].Next(k) {
-		for y, n := a[1].Next(0); n != 0; y, n = a[1].Next(n) {
-			if shareBits(f, x, y) {
-				return dsl.BoolValue(true)
-			}
-		}
+	if a[0].Kind != dsl.List {
+		return dsl.BoolValue(overlapsAny(f, a[0], a[1]))
+	} else if a[1].Kind != dsl.List {
+		return dsl.BoolValue(overlapsAny(f, a[1], a[0]))
 	}
-	return dsl.BoolValue(false)
+	return dsl.BoolValue(slices.ContainsFunc(f.ElemsOf(a[0]), func(r value) bool { return overlapsAny(f, r, a[1]) }))
+}
+
+func overlapsAny(f *frame, r, regs value) bool {
+	if regs.Kind != dsl.List {
+		return shareBits(f, r, regs)
+	}
+	return slices.ContainsFunc(f.ElemsOf(regs), func(other value) bool { return shareBits(f, r, other) })
 }
 
 func shareBits(f *frame, x, y value) bool {

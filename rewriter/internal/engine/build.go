@@ -33,8 +33,22 @@ type read struct {
 	line   int // how many new instructions precede the reader
 }
 
+// newBuilder returns a builder that is to be given back with done.
+func (m *Machine) newBuilder(f *dsl.Frame, matched *dsl.Matched, block *mir.Block, next *mir.Instr) *builder {
+	if len(m.builders) == 0 {
+		m.builders = append(m.builders, new(builder))
+	}
+	b := m.builders[len(m.builders)-1]
+	m.builders = m.builders[:len(m.builders)-1]
+	*b = builder{Machine: m, frame: f, matched: matched, block: block, next: next, going: b.going[:0], built: b.built[:0], reads: b.reads[:0]}
+	return b
+}
+
+func (b *builder) done() { b.builders = append(b.builders, b) }
+
 func (m *Machine) build(f *dsl.Frame, s *dsl.Build) *failure {
-	b := builder{Machine: m, frame: f, matched: &s.Matched}
+	b := m.newBuilder(f, &s.Matched, nil, nil)
+	defer b.done()
 	if why := b.locate(s); why != nil {
 		return why
 	}
@@ -169,8 +183,8 @@ func (b *builder) byPosition(line *dsl.BuildLine) *failure {
 
 func (b *builder) byName(line *dsl.BuildLine, carried *dsl.View) (why *failure) {
 	op, i := b.opcode, b.instr
-	for _, use := range line.Uses {
-		if op.OperandIndex(use.Field) < 0 {
+	for k := range line.Uses {
+		if use := &line.Uses[k]; op.OperandIndex(use.Field) < 0 {
 			return failf("%s has no operand %s", op.Name, use.Field)
 		}
 	}
@@ -182,13 +196,9 @@ func (b *builder) byName(line *dsl.BuildLine, carried *dsl.View) (why *failure) 
 		return failf("%s does not have %d results", op.Name, len(line.Defs))
 	}
 	for k := 0; k < count && why == nil; k++ {
-		var info targets.OperandInfo
-		if k < len(op.Operands) {
-			info = op.Operands[k]
-		}
-		isDef := k < int(i.NumDefs)
-		if at := slices.IndexFunc(line.Uses, func(o dsl.BuildOperand) bool { return o.Field == info.Name }); at >= 0 {
-			why = b.add(&line.Uses[at], isDef)
+		info, isDef := b.info(k), k < int(i.NumDefs)
+		if use := named(line, info.Name); use != nil {
+			why = b.add(use, isDef)
 		} else if k < len(line.Defs) {
 			why = b.add(&line.Defs[k], true)
 		} else if v := carry(carried, info.Name, k); !v.IsNil() {
@@ -200,6 +210,15 @@ func (b *builder) byName(line *dsl.BuildLine, carried *dsl.View) (why *failure) 
 		}
 	}
 	return why
+}
+
+func named(line *dsl.BuildLine, name mir.Sym) *dsl.BuildOperand {
+	for k := range line.Uses {
+		if line.Uses[k].Field == name {
+			return &line.Uses[k]
+		}
+	}
+	return nil
 }
 
 // carry returns the operand of that name or, where operands have no names, at that position.
@@ -246,6 +265,9 @@ func (b *builder) addImplicit(carried *dsl.View) {
 
 // inheritMemory keeps the memory operands when one access replaces one.
 func (b *builder) inheritMemory(s *dsl.Build) {
+	if !slices.ContainsFunc(b.built, func(i *mir.Instr) bool { return builtin.AccessesMemory(b.Target, i) }) {
+		return
+	}
 	accesses := func(instrs []*mir.Instr) []*mir.Instr {
 		return slices.DeleteFunc(slices.Clone(instrs), func(i *mir.Instr) bool { return !builtin.AccessesMemory(b.Target, i) })
 	}

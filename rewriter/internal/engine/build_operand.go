@@ -31,10 +31,11 @@ func (b *builder) add(o *dsl.BuildOperand, isDef bool) *failure {
 	if o.Sub != 0 {
 		v = b.SubRegister(v, o.Sub)
 	}
-	if !o.Splice {
-		v = dsl.ListValue([]dsl.Value{v})
+	elems := []dsl.Value{v}
+	if o.Splice {
+		elems = b.ElemsOf(v)
 	}
-	for elem := range v.All() {
+	for _, elem := range elems {
 		if elem.IsNil() {
 			return failf("the operand `%s` is nil", o.Text)
 		}
@@ -80,22 +81,28 @@ func (b *builder) addValue(v dsl.Value, isDef, asWritten bool, flags mir.RegFlag
 	return why
 }
 
+var undescribed targets.OperandInfo
+
+// info describes an operand of the instruction being built.
+func (b *builder) info(at int) *targets.OperandInfo {
+	if b.opcode != nil && at < len(b.opcode.Operands) {
+		return &b.opcode.Operands[at]
+	}
+	return &undescribed
+}
+
 // operand makes operand number at of the instruction being built.
 func (b *builder) operand(v dsl.Value, at int, isDef, asWritten bool) (mir.Operand, *failure) {
-	var info targets.OperandInfo
-	if b.opcode != nil && at < len(b.opcode.Operands) {
-		info = b.opcode.Operands[at]
-	}
-	source := v.Source()
+	info, source := b.info(at), v.Source()
 	switch {
 	case v.Kind == dsl.Reg:
-		return b.register(v, &info, isDef), nil
+		return b.register(v, info, isDef), nil
 	case isDef:
 		return mir.Operand{}, failf("the result %s is no register", b.Format(v))
 	case v.Kind == dsl.Block:
 		return mir.Operand{Kind: mir.BlockRef, Imm: int64(v.Block().Index)}, nil
 	case v.Kind == dsl.Float:
-		return b.float(v.Float(), &info)
+		return b.float(v.Float(), info)
 	case v.Kind == dsl.Operand:
 		o := source.Detached()
 		o.Text = keptText(source)

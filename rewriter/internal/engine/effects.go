@@ -139,7 +139,9 @@ func (m *Machine) setOperand(f *dsl.Frame, s *dsl.SetOperand) *failure {
 		return nil
 	}
 	i := o.Parent
-	b := builder{Machine: m, frame: f, block: i.Block, next: i, instr: i, opcode: m.Target.Opcode(i.Op)}
+	b := m.newBuilder(f, nil, i.Block, i)
+	defer b.done()
+	b.instr, b.opcode = i, m.Target.Opcode(i.Op)
 	at := 0
 	for &i.Ops[at] != o {
 		at++
@@ -174,7 +176,9 @@ func (m *Machine) erase(f *dsl.Frame, s *dsl.Erase) *failure {
 	} else if i.Removed {
 		return nil
 	}
-	b := builder{Machine: m, frame: f, matched: &s.Matched, block: i.Block, next: i.Next, going: []*mir.Instr{i}}
+	b := m.newBuilder(f, &s.Matched, i.Block, i.Next)
+	defer b.done()
+	b.going = append(b.going, i)
 	return b.place()
 }
 
@@ -198,7 +202,8 @@ func (m *Machine) redirect(f *dsl.Frame, s *dsl.Redirect) *failure {
 		}
 	}
 	i := def.Parent
-	b := builder{Machine: m, frame: f, matched: &s.Matched, block: i.Block, next: i.Next}
+	b := m.newBuilder(f, &s.Matched, i.Block, i.Next)
+	defer b.done()
 	if from.Equal(to) {
 		return b.leaveUnwritten(def, to)
 	}

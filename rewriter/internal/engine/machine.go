@@ -26,6 +26,8 @@ type Config struct {
 	Lifting  matcher.Lifting
 	// PlainSweeps tries every instruction in every sweep, with no worklist and nothing remembered.
 	PlainSweeps bool
+	// KeepLists never reuses the memory of lists, for a function of the user's may have kept one.
+	KeepLists bool
 	// Budget, if set, is the number of firings left. Only one machine at a time may use it.
 	Budget *int
 
@@ -88,7 +90,8 @@ type Machine struct {
 	worklist worklist
 	searches searches
 	explain  explainer
-	watches  int // how often an attempt has asked to be tried again
+	builders []*builder // that no step is using
+	watches  int        // how often an attempt has asked to be tried again
 }
 
 // perFunction is the state that starts anew with each function.
@@ -102,6 +105,8 @@ type perFunction struct {
 	warned   map[Diagnostic]bool
 	byOpcode map[blockOpcode][]*mir.Instr // for "ensure"
 	declared *dsl.Value                   // what Declarations gave; a nil value once that is out of date
+
+	mentions map[string]bool // by class, for the screen
 
 	explained []*mir.Instr // those at Config.ExplainLine, as they were read
 
@@ -138,6 +143,10 @@ func (m *Machine) automaton(def *dsl.Definition) *matcher.Automaton {
 	if def.ID < len(m.automata) && m.automata[def.ID] != nil {
 		return m.automata[def.ID]
 	}
+	return m.addAutomaton(def)
+}
+
+func (m *Machine) addAutomaton(def *dsl.Definition) *matcher.Automaton {
 	a := m.newAutomaton(def)
 	if m.config.Guards {
 		a.OnDecided = m.saw

@@ -13,7 +13,6 @@ import (
 type activation struct {
 	*dsl.Case
 	frame   *dsl.Frame
-	subject dsl.Value // the instruction that a rule is tried at
 	start   mark
 	nested  int // how many "each" steps are running
 	matched bool
@@ -25,19 +24,24 @@ type activation struct {
 }
 
 // enter runs a case, and undoes all that it did if it fails.
-func (m *Machine) enter(a *activation, steps []dsl.Step, args []dsl.Value) bool {
+func (m *Machine) enter(a *activation, c *matcher.Candidate, subject dsl.Value, args []dsl.Value) bool {
 	m.Spend(1)
 	a.frame, a.start = m.Push(len(a.Names)), m.mark()
-	copy(a.frame.Slots, args)
-	waived, preserved := m.waived, len(m.preserved)
-	m.waived, m.preserved = waived|a.Unchecked, append(m.preserved, a.Preserves...)
-	if a.Dispatch == nil && (len(a.Steps) == 0 || !isPattern(a.Steps[0])) {
+	a.frame.Fill(args)
+	waived, preserved, steps := m.waived, len(m.preserved), c.Steps
+	if m.waived |= a.Unchecked; len(a.Preserves) > 0 {
+		m.preserved = append(m.preserved, a.Preserves...)
+	}
+	if c.Settled && subject.Kind == dsl.Inst && !subject.Commuted() && !m.explain.on {
+		a.frame.Slots[a.Subject], steps = subject, steps[1:]
+		m.countMatch(a)
+	} else if a.Dispatch == nil && (len(a.Steps) == 0 || !isPattern(a.Steps[0])) {
 		m.countMatch(a)
 	}
 	ok := m.run(a, steps)
 	m.waived, m.preserved = waived, m.preserved[:preserved]
 	m.Pop()
-	if !ok {
+	if !ok && m.logged() != a.start.total {
 		m.rollback(a.start)
 	}
 	return ok
@@ -105,7 +109,10 @@ func (m *Machine) fail(a *activation, pos dsl.Pos, why *failure) bool {
 
 // finish judges the end state of a case.
 func (m *Machine) finish(a *activation) bool {
-	why := m.meet(m.caseChecks[a.start.caseChecks:])
+	var why *failure
+	if checks := m.caseChecks[a.start.caseChecks:]; len(checks) > 0 {
+		why = m.meet(checks)
+	}
 	isRule := a.Part.Stage != nil
 	if why == nil && isRule {
 		if why = m.settle(); why == nil && !m.hasNews() {
@@ -122,8 +129,8 @@ func (m *Machine) finish(a *activation) bool {
 func (m *Machine) match(a *activation, p *dsl.Pattern, rest []dsl.Step) bool {
 	f, slot := a.frame, p.Lines[0].Inst
 	root := f.Slots[slot]
-	if p == a.Dispatch && !a.subject.IsNil() {
-		root = a.subject
+	if p == a.Dispatch && a.Part.Stage != nil {
+		root = dsl.InstValue(m.root)
 	}
 	before := m.mark()
 	for choice := matcher.Choice(0); ; {
@@ -150,7 +157,7 @@ func (m *Machine) match(a *activation, p *dsl.Pattern, rest []dsl.Step) bool {
 
 func (m *Machine) pick(a *activation, s *dsl.Pick, rest []dsl.Step) bool {
 	list, before := s.List.Eval(a.frame), m.mark()
-	for elem, cursor := list.Next(0); cursor != 0; elem, cursor = list.Next(cursor) {
+	for _, elem := range m.ElemsOf(list) {
 		m.Spend(1)
 		if a.frame.Slots[s.Slot] = elem; m.run(a, rest) {
 			return true
@@ -198,11 +205,11 @@ func (m *Machine) cases(def *dsl.Definition, args []dsl.Value) (best dsl.Value, 
 	}
 	causes, earlier := m.explain.causes, len(m.explain.causes)
 	for _, c := range m.automaton(def).Candidates(subject) {
-		if m.hopeless(c.Case) {
+		if len(c.Case.Finds) > 0 && m.hopeless(c.Case, subject) {
 			continue
 		}
 		a := activation{Case: c.Case}
-		ok = m.enter(&a, c.Steps, args)
+		ok = m.enter(&a, c, subject, args)
 		switch {
 		case ok && def.Keyword == "action":
 			m.ran = slices.Insert(m.ran, int(a.start.ran), c.Case)
@@ -269,7 +276,7 @@ func (m *Machine) each(a *activation, s *dsl.Each) *failure {
 		}
 		list = m.Users(list.Reg())
 	}
-	for _, elem := range list.Elems() {
+	for _, elem := range m.ElemsOf(list) {
 		m.Spend(1)
 		a.frame.Slots[s.Slot] = elem
 		a.nested++
@@ -284,13 +291,15 @@ func (m *Machine) each(a *activation, s *dsl.Each) *failure {
 // Users returns the instructions that use a virtual register, in layout order.
 func (m *Machine) Users(r mir.Reg) dsl.Value {
 	m.Watch(r)
-	users := make([]dsl.Value, 0, m.Fn.VRegs[r].NumUses)
+	users := m.NewElems(int(m.Fn.VRegs[r].NumUses))[:0]
 	for use := range m.Fn.Uses(r) {
 		if !use.Parent.Debug {
 			users = append(users, dsl.InstValue(use.Parent))
 		}
 	}
-	m.Spend(len(users))
+	if m.Spend(len(users)); len(users) < 2 {
+		return dsl.ListValue(users)
+	}
 	slices.SortFunc(users, func(a, b dsl.Value) int {
 		if a.Instr().Before(b.Instr()) {
 			return -1

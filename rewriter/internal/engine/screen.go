@@ -32,7 +32,7 @@ func (m *Machine) mayMatch(stage *dsl.Stage) bool {
 	if m.config.Lifting < matcher.Decided || m.config.ExplainLine != 0 {
 		return true
 	}
-	s, possible := m.screen(&stage.Rules), m.classTest()
+	s, possible := m.screen(&stage.Rules), m.hasClasses
 	if !slices.ContainsFunc(s.outlines, possible) {
 		return false
 	}
@@ -57,26 +57,22 @@ func (m *Machine) mayMatch(stage *dsl.Stage) bool {
 	return false
 }
 
-// classTest returns a test of whether the function may have all the classes of an outline.
-func (m *Machine) classTest() func(dsl.Outline) bool {
-	var mentioned map[string]bool
-	lacks := func(class string) bool {
-		if _, asked := mentioned[class]; !asked {
-			if mentioned == nil {
-				mentioned = map[string]bool{}
-			}
-			mentioned[class] = m.mayHaveClass(class)
-		}
-		return !mentioned[class]
-	}
-	return func(o dsl.Outline) bool { return !slices.ContainsFunc(o.Classes, lacks) }
+// hasClasses reports whether the function may have all the classes of an outline.
+func (m *Machine) hasClasses(o dsl.Outline) bool {
+	return !slices.ContainsFunc(o.Classes, func(class string) bool { return !m.mayHaveClass(class) })
 }
 
 // mayHaveClass goes by the function's text until a rule has changed it.
 func (m *Machine) mayHaveClass(class string) bool {
-	if !m.Fn.Changed() {
-		return m.Fn.Mentions(class)
+	if known, asked := m.mentions[class]; asked {
+		return known
+	} else if m.mentions == nil {
+		m.mentions = map[string]bool{}
 	}
-	sym := mir.Intern(class)
-	return slices.ContainsFunc(m.Fn.VRegs, func(v mir.VReg) bool { return v.Class == sym })
+	if sym := mir.Intern(class); m.Fn.Changed() {
+		m.mentions[class] = slices.ContainsFunc(m.Fn.VRegs, func(v mir.VReg) bool { return v.Class == sym })
+	} else {
+		m.mentions[class] = m.Fn.Mentions(class)
+	}
+	return m.mentions[class]
 }

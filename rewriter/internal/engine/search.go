@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -39,15 +38,20 @@ type walk struct {
 func (m *Machine) find(a *activation, s *dsl.Find, rest []dsl.Step) bool {
 	m.WatchAll()
 	f, first := a.frame, len(m.searches.hits)
-	if site := m.site(s); m.occurs(site, s) {
+	site := m.site(s)
+	if m.occurs(site) {
 		w := walk{Machine: m, Find: s, frame: f, site: site, limit: math.MaxInt64}
 		w.search()
 	}
 	last, before, found := len(m.searches.hits), m.mark(), false
 	for k := first; k < last && !found; k++ {
 		h := &m.searches.hits[k]
-		load(f, s, h)
-		found = m.match(a, s.Pattern, rest)
+		if load(f, s, h); site.fit(h.instr.Op) == matches && !m.explain.on {
+			m.countMatch(a)
+			found = m.run(a, rest)
+		} else {
+			found = m.match(a, s.Pattern, rest)
+		}
 		if !found {
 			m.rollback(before)
 		}
@@ -66,7 +70,8 @@ func load(f *dsl.Frame, s *dsl.Find, h *hit) {
 	if s.Distance != dsl.NoSlot {
 		f.Slots[s.Distance] = dsl.IntValue(h.distance)
 	}
-	for k, track := range s.Tracks {
+	for k := range s.Tracks {
+		track := &s.Tracks[k]
 		f.Slots[track.Slot] = dsl.Value{}
 		if h.state[k] != math.MinInt64 {
 			f.Slots[track.Slot] = dsl.Value{Kind: track.Start.Type, Int: h.state[k]}
@@ -83,8 +88,8 @@ func pack(v dsl.Value) int64 {
 
 // search appends the hits to those of the searches that are running.
 func (w *walk) search() {
-	from, ok := w.origin()
-	if !ok {
+	var from path
+	if !w.origin(&from) {
 		return
 	}
 	first, watches := len(w.searches.hits), w.watches
@@ -99,16 +104,20 @@ func (w *walk) search() {
 	}
 	if remembers && w.steps > worthRemembering && w.watches == watches && w.start != nil {
 		w.site.remember(w.start, w.searches.hits[first:])
+		w.searches.remembering = true
+	}
+	if w.Window && len(w.searches.hits) == first && w.logged() == 0 {
+		w.site.barren, w.site.barrenAt = w.start, w.searches.commits
 	}
 }
 
-func (w *walk) origin() (from path, ok bool) {
+func (w *walk) origin(from *path) bool {
 	place := w.From.Eval(w.frame)
 	if w.Within != nil {
 		w.limit = w.Within.Eval(w.frame).Int
 	}
 	if place.IsNil() || w.limit <= 0 {
-		return from, false
+		return false
 	}
 	for k, track := range w.Tracks {
 		from.state[k] = pack(track.Start.Eval(w.frame))
@@ -120,7 +129,7 @@ func (w *walk) origin() (from path, ok bool) {
 	case !w.Forward, from.instr != nil && from.instr == place.Instr():
 		from.instr = w.step(from.instr)
 	}
-	return from, true
+	return true
 }
 
 func (w *walk) step(i *mir.Instr) *mir.Instr {
@@ -163,7 +172,7 @@ func (w *walk) spread(from path, remembers bool) {
 
 // scan follows a path to its block's end, and reports whether it gets there.
 func (w *walk) scan(p *path, remembers, endsAtStart bool) bool {
-	line := w.Pattern.Lines[0]
+	site, plain := w.site, len(w.Until)+len(w.Tracks) == 0
 	for ; p.instr != nil; p.instr = w.step(p.instr) {
 		i := p.instr
 		if i.Debug {
@@ -172,36 +181,41 @@ func (w *walk) scan(p *path, remembers, endsAtStart bool) bool {
 		if endsAtStart && i == w.start {
 			return false
 		}
-		if w.steps++; remembers && len(w.site.reach) > 0 {
-			if known, ok := w.site.reach[i]; ok {
+		if w.steps++; remembers && len(site.reach) > 0 {
+			if known, ok := site.reach[i]; ok {
 				for _, h := range known {
 					w.searches.hits = append(w.searches.hits, hit{instr: h.instr, distance: p.distance + h.distance})
 				}
 				return false
 			}
 		}
-		if w.Spend(1); matcher.Admits(&w.Context, line, i.Op) {
+		if w.Spend(1); site.fit(i.Op) != excluded {
 			w.searches.hits = append(w.searches.hits, p.hit)
 		}
-		if !w.pass(&p.hit) {
+		if !plain && !w.pass(&p.hit) {
+			return false
+		}
+		if known := *site.weights; int(i.ID) < len(known) && known[i.ID] != 0 {
+			p.distance += int64(known[i.ID] - 1)
+		} else {
+			p.distance += w.weight(i)
+		}
+		if p.distance >= w.limit {
 			return false
 		}
 	}
 	return true
 }
 
-// pass takes a path over one instruction, and reports whether it goes on.
+// pass takes a path's tracked values over one instruction, and reports whether it goes on.
 func (w *walk) pass(h *hit) bool {
-	if len(w.Until)+len(w.Tracks) > 0 {
-		if w.ends(h) {
-			return false
-		}
-		for k, track := range w.Tracks {
-			h.state[k] = pack(track.Next.Eval(w.frame))
-		}
+	if w.ends(h) {
+		return false
 	}
-	h.distance += w.weight(h.instr)
-	return h.distance < w.limit
+	for k, track := range w.Tracks {
+		h.state[k] = pack(track.Next.Eval(w.frame))
+	}
+	return true
 }
 
 func (w *walk) ends(h *hit) bool {
@@ -214,14 +228,12 @@ func (w *walk) ends(h *hit) bool {
 	return false
 }
 
+// weight evaluates that of i, and remembers it if it can.
 func (w *walk) weight(i *mir.Instr) int64 {
 	if w.Weight == nil {
 		return 1
 	}
 	known := w.site.weights
-	if int(i.ID) < len(*known) && (*known)[i.ID] != 0 {
-		return int64((*known)[i.ID] - 1)
-	}
 	w.frame.Slots[w.Pattern.Lines[0].Inst] = dsl.InstValue(i)
 	watches := w.watches
 	weight := min(max(0, w.Weight.Eval(w.frame).Int), math.MaxInt32-1)

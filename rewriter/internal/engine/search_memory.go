@@ -19,24 +19,67 @@ type searches struct {
 	frontiers   []*frontier                  // free for the next search that leaves its block
 	epoch       int                          // counts functions
 	seenOpcodes symbolSet                    // all that the function has had
-	edited      []*mir.Instr                 // inserted, removed or changed, in order
+	edited      []*mir.Instr                 // inserted, removed or changed, in order, once a site is remembering
+	remembering bool
+	commits     int
 }
+
+// fit is what an opcode says of whether an instruction matches a search's pattern.
+type fit uint8
+
+const (
+	unasked fit = iota
+	excluded
+	mayMatch
+	matches // in one way, binding nothing else
+)
 
 // site is the memory of one "find" step.
 type site struct {
-	epoch   int
+	context *dsl.Context
+	pattern *dsl.Pattern
+	fits    []fit // by opcode
 	weights *[]int32
+
+	siteMemory
+}
+
+// siteMemory is the part of a site that is about one function.
+type siteMemory struct {
+	epoch int
 
 	occurs  bool // the function has had an opcode that the pattern admits
 	checked int  // how many of seenOpcodes that is known from
 
 	reach map[*mir.Instr][]hit // what a stateless walk offers from an instruction on
 	known int                  // how many of edited that is up to date with
+
+	barren   *mir.Instr // a Window that starts here offered nothing
+	barrenAt int        // after so many commits
+}
+
+func (s *site) fit(op mir.Sym) fit {
+	if int(op) < len(s.fits) && s.fits[op] != unasked {
+		return s.fits[op]
+	}
+	return s.learnFit(op)
+}
+
+func (s *site) learnFit(op mir.Sym) fit {
+	line, found := s.pattern.Lines[0], excluded
+	if s.pattern.OpcodeOnly() && (line.Opcodes == nil || line.Opcodes.Has(op)) {
+		found = matches
+	} else if matcher.Admits(s.context, line, op) {
+		found = mayMatch
+	}
+	s.fits = grown(s.fits, int(op)+1)
+	s.fits[op] = found
+	return found
 }
 
 func (s *searches) reset() {
 	s.epoch++
-	s.edited = s.edited[:0]
+	s.edited, s.remembering = s.edited[:0], false
 	for _, weights := range s.weights {
 		*weights = (*weights)[:0]
 	}
@@ -44,15 +87,17 @@ func (s *searches) reset() {
 
 // changed takes note of committed edits.
 func (s *searches) changed(edits []mir.Edit) {
-	for _, e := range edits {
-		if e.Instr == nil {
-			continue
+	s.commits++
+	for k := range edits {
+		e := &edits[k]
+		if e.Instr != nil && s.remembering {
+			s.edited = append(s.edited, e.Instr)
 		}
-		s.edited = append(s.edited, e.Instr)
 		if e.Kind != mir.OperandSet {
 			continue
+		} else if s.remembering {
+			s.edited = append(s.edited, nil) // what it was before is lost
 		}
-		s.edited = append(s.edited, nil) // what it was before is lost
 		for _, weights := range s.weights {
 			if int(e.Instr.ID) < len(*weights) {
 				(*weights)[e.Instr.ID] = 0
@@ -62,6 +107,13 @@ func (s *searches) changed(edits []mir.Edit) {
 }
 
 func (m *Machine) site(step *dsl.Find) *site {
+	if s := &m.searches; step.ID < len(s.sites) && s.sites[step.ID] != nil && s.sites[step.ID].epoch == s.epoch {
+		return s.sites[step.ID]
+	}
+	return m.freshSite(step)
+}
+
+func (m *Machine) freshSite(step *dsl.Find) *site {
 	s := &m.searches
 	s.sites = grown(s.sites, step.ID+1)
 	found := s.sites[step.ID]
@@ -69,33 +121,54 @@ func (m *Machine) site(step *dsl.Find) *site {
 		if s.weights == nil {
 			s.weights = map[*dsl.Definition]*[]int32{}
 		}
-		found = &site{weights: new([]int32), epoch: -1}
+		found = &site{context: &m.Context, pattern: step.Pattern, weights: new([]int32)}
 		if step.By != nil && s.weights[step.By] != nil {
 			found.weights = s.weights[step.By]
 		}
 		s.sites[step.ID], s.weights[step.By] = found, found.weights
 	}
-	if found.epoch != s.epoch {
-		*found = site{epoch: s.epoch, weights: found.weights}
-	}
+	found.siteMemory = siteMemory{epoch: s.epoch}
 	return found
 }
 
 // occurs is false if no instruction of the function has an opcode that the search is for.
-func (m *Machine) occurs(s *site, step *dsl.Find) bool {
+func (m *Machine) occurs(s *site) bool {
 	opcodes := m.searches.seenOpcodes.list
 	for ; !s.occurs && s.checked < len(opcodes); s.checked++ {
-		s.occurs = matcher.Admits(&m.Context, step.Pattern.Lines[0], opcodes[s.checked])
+		s.occurs = s.fit(opcodes[s.checked]) != excluded
 	}
 	return s.occurs || m.config.PlainSweeps
 }
 
-// hopeless reports whether c searches for something that the function does not have.
-func (m *Machine) hopeless(c *dsl.Case) bool {
+// hopeless reports whether c searches for something that the function does not have, or not near subject.
+func (m *Machine) hopeless(c *dsl.Case, subject dsl.Value) bool {
+	if m.config.Lifting < matcher.Decided {
+		return false
+	}
 	for _, step := range c.Finds {
-		if !m.occurs(m.site(step), step) && m.config.Lifting >= matcher.Decided {
+		if s := m.site(step); !m.occurs(s) || s.barren != nil && step.FromSlot == c.Subject && m.stillBarren(s, subject.Instr()) {
 			m.WatchAll()
 			return true
+		}
+	}
+	return false
+}
+
+// maxSlide is how far a window is followed before it is searched anew.
+const maxSlide = 16
+
+// stillBarren reports whether the window before i has only slid on, over instructions
+// that it does not seek, from where it last offered nothing.
+func (m *Machine) stillBarren(s *site, i *mir.Instr) bool {
+	if i == nil || i.Removed || s.barrenAt != m.searches.commits || m.logged() != 0 || m.config.ExplainLine != 0 || m.config.PlainSweeps {
+		return false
+	}
+	for k, passed := 0, i.Prev; passed != nil && k < maxSlide; k, passed = k+1, passed.Prev {
+		if passed == s.barren {
+			s.barren = i.Prev
+			return true
+		} else if s.fit(passed.Op) != excluded {
+			break
 		}
 	}
 	return false
@@ -112,7 +185,7 @@ func (s *site) remember(start *mir.Instr, hits []hit) {
 func (w *walk) forgetStale() {
 	edited := w.searches.edited
 	for _, i := range edited[w.site.known:] {
-		if len(w.site.reach) > 0 && (i == nil || matcher.Admits(&w.Context, w.Pattern.Lines[0], i.Op) || w.ends(&hit{instr: i})) {
+		if len(w.site.reach) > 0 && (i == nil || w.site.fit(i.Op) != excluded || w.ends(&hit{instr: i})) {
 			w.site.reach = nil
 		}
 	}

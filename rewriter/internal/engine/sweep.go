@@ -91,7 +91,7 @@ func (s *sweeper) visit(i *mir.Instr) error {
 	for len(candidates) > 0 {
 		c := candidates[0]
 		candidates = candidates[1:]
-		if s.hopeless(c.Case) {
+		if len(c.Case.Finds) > 0 && s.hopeless(c.Case, dsl.InstValue(i)) {
 			continue
 		}
 		if !s.attempt(c) {
@@ -119,8 +119,11 @@ func (s *sweeper) attempt(c *matcher.Candidate) bool {
 	s.rule, s.refusal = c.Case, ""
 	s.refuel()
 	s.explain.causes, s.explain.noticed = nil, false
-	a := activation{Case: c.Case, subject: dsl.InstValue(s.root)}
-	fired := s.enter(&a, c.Steps, nil)
+	if !s.config.KeepLists {
+		s.ReuseLists()
+	}
+	a := activation{Case: c.Case}
+	fired := s.enter(&a, c, dsl.InstValue(s.root), nil)
 	if s.config.ExplainLine != 0 {
 		s.recordAttempt(&a, fired)
 	}
@@ -158,6 +161,7 @@ func (s *sweeper) commit() error {
 	s.searches.changed(edits)
 	err := s.converges(edits)
 	s.Fn.Commit()
+	s.mentions = nil
 	s.transaction.clear()
 	return err
 }

@@ -33,33 +33,46 @@ type factChange struct {
 type note struct{ kind, text string }
 
 // mark is a point in a transaction to go back to.
-type mark struct{ edits, factChanges, notes, ran, caseChecks, ruleChecks int32 }
+type mark struct {
+	total int // of all lengths, none of which shrinks while the mark is of use
+	lengths
+}
+
+type lengths struct{ edits, factChanges, notes, ran, caseChecks, ruleChecks int32 }
+
+// logged returns the total that a mark would have now.
+func (m *Machine) logged() int {
+	return len(m.Fn.Edits()) + len(m.factChanges) + len(m.notes) + len(m.ran) + len(m.caseChecks) + len(m.ruleChecks)
+}
 
 func (m *Machine) mark() mark {
-	return mark{
+	return mark{m.logged(), lengths{
 		int32(len(m.Fn.Edits())), int32(len(m.factChanges)), int32(len(m.notes)),
 		int32(len(m.ran)), int32(len(m.caseChecks)), int32(len(m.ruleChecks)),
-	}
+	}}
 }
 
 func (m *Machine) rollback(to mark) {
-	if m.mark() == to {
-		return
+	if m.logged() != to.total {
+		m.undo(&to)
 	}
+}
+
+func (m *Machine) undo(to *mark) {
 	m.Fn.Rollback(int(to.edits))
 	for at := len(m.factChanges) - 1; at >= int(to.factChanges); at-- {
 		change := m.factChanges[at]
 		m.facts[change.fact][change.reg] = change.old
 	}
-	m.truncate(to)
+	m.truncate(to.lengths)
 }
 
-func (t *transaction) truncate(to mark) {
+func (t *transaction) truncate(to lengths) {
 	t.factChanges, t.notes, t.ran = t.factChanges[:to.factChanges], t.notes[:to.notes], t.ran[:to.ran]
 	t.caseChecks, t.ruleChecks = t.caseChecks[:to.caseChecks], t.ruleChecks[:to.ruleChecks]
 }
 
-func (t *transaction) clear() { t.truncate(mark{}) }
+func (t *transaction) clear() { t.truncate(lengths{}) }
 
 func (m *Machine) setFact(fact *dsl.Fact, r mir.Reg, v dsl.Value) {
 	if m.facts == nil {
@@ -69,7 +82,7 @@ func (m *Machine) setFact(fact *dsl.Fact, r mir.Reg, v dsl.Value) {
 	m.facts[fact] = values
 	if m.Watch(r); !values[r].Equal(v) {
 		m.factChanges = append(m.factChanges, factChange{fact, r, values[r]})
-		values[r] = v
+		values[r] = v.Lasting()
 	}
 }
 

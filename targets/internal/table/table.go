@@ -108,6 +108,19 @@ func (t Table) Names(kind, prefix string) iter.Seq[string] {
 	}
 }
 
+// NamesWith yields in order the names of a kind's records that have this first field.
+func (t Table) NamesWith(kind, field string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(t.from(kind + "\t")) {
+			rest, ok := strings.CutPrefix(line, kind+"\t")
+			name, rest, _ := strings.Cut(rest, "\t")
+			if first, _, _ := strings.Cut(rest, "\t"); !ok || strings.TrimSuffix(first, "\n") == field && !yield(name) {
+				return
+			}
+		}
+	}
+}
+
 // Builder collects records. The zero value is empty.
 type Builder struct{ records map[string]string }
 

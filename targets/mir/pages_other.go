@@ -1,0 +1,5 @@
+//go:build !linux
+
+package mir
+
+func preferHugePages[T any]([]T) {}
