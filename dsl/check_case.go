@@ -161,6 +161,7 @@ func (c *caseChecker) steps(steps []syntax.Step) (out []Step) {
 func (c *caseChecker) step(at At, s *syntax.Step) Step {
 	switch {
 	case s.Match != nil:
+		c.search = nil // it may commute an instruction that is bound already
 		return c.pattern(at, s.Match)
 	case s.Let != nil:
 		value := c.expr(s.Let.Value.Span, Invalid)
@@ -187,7 +188,7 @@ func (c *caseChecker) step(at At, s *syntax.Step) Step {
 		}
 		return nil
 	}
-	c.effects = true
+	c.effects, c.search = true, nil
 	return c.effect(at, s)
 }
 
@@ -205,6 +206,8 @@ func (c *caseChecker) yield(at At, e *syntax.Expr) Step {
 
 func (c *caseChecker) each(at At, e *syntax.Each) Step {
 	step := &Each{At: at, Users: e.Of != nil}
+	c.search = nil
+	defer func() { c.search = nil }()
 	elem := Inst
 	if step.Users {
 		step.List = c.operandExpr(e.Of, Reg)

@@ -14,6 +14,7 @@ func (c *caseChecker) find(at At, f *syntax.Find) Step {
 		}
 		return &Pick{at, c.bind(f.Pick.Name, list.Type.Elem()), list}
 	}
+	c.search = nil
 	step := &Find{At: at, ID: next(&c.numFinds), From: c.expr(f.From.Span, Place), Forward: f.Direction == "after", InBlock: f.InBlock, Distance: NoSlot}
 	if f.Within != nil {
 		step.Within = c.expr(f.Within.Span, Int)
@@ -60,7 +61,7 @@ func (c *caseChecker) find(at At, f *syntax.Find) Step {
 	step.Stateless = f.Within == nil && f.As == nil && len(f.Tracks) == 0 && !slices.ContainsFunc(step.Until, func(e *Expr) bool {
 		return slices.ContainsFunc(slices.Concat(e.Reads, e.OpcodeReads), func(slot int) bool { return slot < outer })
 	})
-	step.FromSlot = NoSlot
+	c.search, step.FromSlot = &searchScope{step, outer}, NoSlot
 	if slot, ok := c.visible[step.From.Text]; ok && !step.Forward && len(step.Until) == 0 && step.Within != nil && step.Within.KnownBy(NoSlot) {
 		step.Window, step.FromSlot = true, slot
 	}

@@ -36,6 +36,7 @@ type Expr struct {
 	Terms []Term
 
 	literal *Value // if it is known at load
+	opaque  bool   // see noteOpaque
 }
 
 // Equality compares a slot with a constant.
@@ -49,6 +50,9 @@ type Term struct {
 	Node ast.Node
 	Eval func(*Frame) Value
 }
+
+// Literal returns e's value if that is known at load, or nil.
+func (e *Expr) Literal() *Value { return e.literal }
 
 // KnownBy reports whether the subtarget and the opcode of the instruction in
 // slot decide e. That slot may then hold just the opcode.
@@ -109,6 +113,7 @@ type exprChecker struct {
 	outer   int         // slots from here on are the expression's own
 	reads   map[int]int // by slot, the reads of more than an opcode
 	element []int       // slots of the enclosing predicates' "#"
+	varying int         // see noteRead
 }
 
 // expr checks the expression in span. If want is Invalid, it may have any type.
@@ -198,15 +203,16 @@ func (c *exprChecker) check(n ast.Node) typed {
 	case *ast.MemberNode:
 		return c.term(n, c.member(n))
 	case *ast.CallNode:
-		if callee, ok := n.Callee.(*ast.MemberNode); ok {
-			name, _ := callee.Property.(*ast.StringNode)
-			if name != nil {
-				return c.term(n, c.call(callee.Property, name.Value, append([]ast.Node{callee.Node}, n.Arguments...)))
+		return c.term(n, c.invariant(func() typed {
+			if callee, ok := n.Callee.(*ast.MemberNode); ok {
+				if name, ok := callee.Property.(*ast.StringNode); ok {
+					return c.call(callee.Property, name.Value, append([]ast.Node{callee.Node}, n.Arguments...))
+				}
 			}
-		}
-		return c.term(n, c.call(n.Callee, n.Callee.String(), n.Arguments))
+			return c.call(n.Callee, n.Callee.String(), n.Arguments)
+		}))
 	case *ast.BuiltinNode:
-		return c.term(n, c.call(n, n.Name, n.Arguments))
+		return c.term(n, c.invariant(func() typed { return c.call(n, n.Name, n.Arguments) }))
 	case *ast.ChainNode:
 		return c.check(n.Node)
 	case *ast.UnaryNode:
@@ -300,6 +306,7 @@ func (c *exprChecker) identifier(name syntax.Name) typed {
 	pos, target := c.at(name.Offset), c.file.Target
 	if slot, ok := c.slotOf(name); ok {
 		c.reads[slot]++
+		c.noteRead(slot)
 		return readSlot(slot, c.names[slot].Type)
 	}
 	if s := c.lookup(c.file, name.Text); s != nil && (s.Keyword == "const" || s.Keyword == "option") {

@@ -221,6 +221,9 @@ func (c *exprChecker) apply(n ast.Node, fn *Function, values []typed, args []ast
 		needed[k] = !fn.TakesNil && !fn.Params[min(k, len(fn.Params)-1)].Type.IsList()
 	}
 	body, volatile := fn.Body, fn.Depends == OnAnything
+	if volatile {
+		c.noteOpaque()
+	}
 	call := func(f *Frame) Value {
 		args, missing := f.Slots[first:first+len(evals)], false
 		for k := range args {
@@ -233,6 +236,17 @@ func (c *exprChecker) apply(n ast.Node, fn *Function, values []typed, args []ast
 			f.Host.WatchAll()
 		}
 		return body(f, args)
+	}
+	if len(evals) == 1 && !volatile {
+		x, needed := evals[0], needed[0]
+		call = func(f *Frame) Value {
+			v := x.get(f)
+			if v.IsNil() && needed {
+				return Value{}
+			}
+			f.Slots[first] = v
+			return body(f, f.Slots[first:first+1])
+		}
 	}
 	if fn.Depends != OnSubtarget || slices.ContainsFunc(values, func(v typed) bool { return v.literal == nil }) {
 		return node(fn.Result, call)
@@ -264,6 +278,9 @@ func (c *exprChecker) callDeclared(n ast.Node, s *Symbol, values []typed, args [
 	evals, first := c.arguments(s.Name, def.Params, values, args)
 	c.out.Impure = c.out.Impure || def.short == nil || def.short.Impure
 	c.out.Effects = c.out.Effects || def.effects
+	if def.short == nil || def.short.opaque {
+		c.noteOpaque()
+	}
 	return node(def.Result, func(f *Frame) Value {
 		args := pass(f, evals, first)
 		if def.short == nil {

@@ -64,6 +64,7 @@ func (c *exprChecker) pointer(n *ast.PointerNode) typed {
 		return c.fail(n, "rules have only the plain #; write a name without it")
 	}
 	slot := c.element[len(c.element)-1]
+	c.noteRead(slot)
 	return readSlot(slot, c.names[slot].Type)
 }
 

@@ -44,7 +44,7 @@ func (m *listMemory) ElemsOf(list Value) []Value {
 	if elems, ok := list.stored(); ok {
 		return elems
 	}
-	ops, ok := list.operands()
+	ops, ok := list.Operands()
 	if !ok {
 		if list.IsNil() {
 			return nil
@@ -53,7 +53,7 @@ func (m *listMemory) ElemsOf(list Value) []Value {
 	}
 	elems := m.NewElems(len(ops))[:0]
 	for k := range ops {
-		if o := &ops[k]; RegisterFilter(list.Int).selects(o) {
+		if o := &ops[k]; RegisterFilter(list.Int).Selects(o) {
 			elems = append(elems, RegValue(o.Reg, o.Sub).ReadFrom(o))
 		}
 	}

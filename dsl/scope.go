@@ -16,6 +16,7 @@ type scope struct {
 	names   []Name
 	visible map[string]int
 	effects bool // something in it builds instructions
+	search  *searchScope
 }
 
 func (p *Program) newScope(file *File) *scope {

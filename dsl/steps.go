@@ -105,6 +105,8 @@ type Find struct {
 	// Window is set if it goes back from the name in FromSlot, and only a constant Within ends it.
 	Window   bool
 	FromSlot int
+	// Invariants are slots in which later steps keep what is the same for all offers. They are to be nil before the first.
+	Invariants []int
 }
 
 // Track is a value that a search carries.

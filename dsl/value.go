@@ -135,12 +135,13 @@ const (
 	ExplicitOnly RegisterFilter = 2
 )
 
-func (filter RegisterFilter) selects(o *mir.Operand) bool {
+// Selects reports whether o is in the list.
+func (filter RegisterFilter) Selects(o *mir.Operand) bool {
 	return o.Kind == mir.Register && o.Reg != mir.NoReg && (o.Flags&mir.Def != 0) == (filter&Defs != 0)
 }
 
-// operands returns those that a list made by Registers selects from.
-func (v Value) operands() ([]mir.Operand, bool) {
+// Operands returns those that a list made by Registers selects from. Its Int is the filter.
+func (v Value) Operands() ([]mir.Operand, bool) {
 	i, ok := v.ref.(*mir.Instr)
 	if !ok || v.Kind != List {
 		return nil, false
@@ -222,9 +223,9 @@ func (v Value) Next(cursor int) (Value, int) {
 		}
 		return v, 1
 	}
-	if ops, ok := v.operands(); ok {
+	if ops, ok := v.Operands(); ok {
 		for ; cursor < len(ops); cursor++ {
-			if o := &ops[cursor]; RegisterFilter(v.Int).selects(o) {
+			if o := &ops[cursor]; RegisterFilter(v.Int).Selects(o) {
 				return RegValue(o.Reg, o.Sub).ReadFrom(o), cursor + 1
 			}
 		}

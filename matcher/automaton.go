@@ -26,6 +26,8 @@ type Candidate struct {
 	Order int        // among the automaton's cases
 	// Settled says that the first step matches an instruction as it is written, in one way and binding nothing else.
 	Settled bool
+	// Constant, if set, is what the case of a function yields at once for an instruction as it is written.
+	Constant *dsl.Value
 }
 
 // Automaton dispatches a list of cases on one subtarget. The opcode selects a

@@ -52,7 +52,7 @@ func (a *Automaton) addVariants(variants []*variant, order int, op mir.Sym) []*v
 	settled := a.lifting >= Patterns && c.Dispatch != nil && c.Dispatch.OpcodeOnly() && (c.Dispatch.Lines[0].Opcodes == nil || c.Dispatch.Lines[0].Opcodes.Has(op))
 	at := slices.IndexFunc(a.shared[order], func(known *Candidate) bool { return known.Settled == settled && slices.Equal(known.Steps, steps) })
 	if at < 0 {
-		at, a.shared[order] = len(a.shared[order]), append(a.shared[order], &Candidate{c, slices.Clone(steps), order, settled})
+		at, a.shared[order] = len(a.shared[order]), append(a.shared[order], &Candidate{c, slices.Clone(steps), order, settled, a.constant(c, steps, settled)})
 	}
 	candidate := a.shared[order][at]
 	if a.lifting == Nothing || c.Dispatch == nil || c.Dispatch.OpcodeOnly() {
@@ -64,6 +64,19 @@ func (a *Automaton) addVariants(variants []*variant, order int, op mir.Sym) []*v
 		}
 	}
 	return variants
+}
+
+// constant returns what a case yields, if a literal is all that is left of it.
+func (a *Automaton) constant(c *dsl.Case, steps []dsl.Step, settled bool) *dsl.Value {
+	if settled {
+		steps = steps[1:]
+	}
+	if a.lifting < Decided || len(steps) != 1 || c.Part.Definition.Max {
+		return nil
+	} else if yield, ok := steps[0].(*dsl.Yield); ok {
+		return yield.Value.Literal()
+	}
+	return nil
 }
 
 // decide evaluates the guards that the opcode and subtarget settle. It drops the

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rewrite/rewrite/targets/internal/view"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -53,13 +54,29 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 	}
 	if op.Is(IsGeneric) {
 		err = cmp.Or(v.checkTypes(), v.checkConstant(), v.checkBanks())
-	} else if s.Target.code.Check != nil {
-		err = s.Target.code.Check(v)
+	} else {
+		err = v.checkEncoding()
 	}
 	if err != nil {
 		return nil, err
 	}
 	return narrow, nil
+}
+
+// checkEncoding runs the target's own checks.
+func (v *instrView) checkEncoding() error {
+	if len(v.Target.code.Checks) == 0 {
+		return nil
+	}
+	checks := v.Target.checks.get(v.opcode.Name, func(mir.Sym) *[]view.Check {
+		return new(slices.DeleteFunc(slices.Clone(v.Target.code.Checks), func(c view.Check) bool { return !v.Is(c.Property) }))
+	})
+	for _, check := range *checks {
+		if err := check.Run(v); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // inheritsOpcode reports whether the input was already for another CPU.

@@ -136,6 +136,9 @@ type subRegIndex struct {
 }
 
 func (t *Target) index(name mir.Sym) *subRegIndex {
+	if name == 0 {
+		return nil
+	}
 	return t.indices.get(name, func(name mir.Sym) *subRegIndex {
 		record := t.table.Find("index", name.String())
 		if record == nil {

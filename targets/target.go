@@ -63,6 +63,7 @@ type Target struct {
 	registers cache[Register]
 	indices   cache[subRegIndex]
 	reserved  cache[bool]
+	checks    cache[[]view.Check] // by opcode
 
 	properties, relations, classOrder, operandNames, placeholders lazy[[]string]
 	ambient                                                       lazy[[]mir.Reg]

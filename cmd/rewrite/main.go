@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -37,10 +36,7 @@ type command struct {
 var commands = map[string]command{}
 
 func main() {
-	ballast := prepareHeap()
-	status := run(os.Args[1:])
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	os.Exit(run(os.Args[1:]))
 }
 
 func run(args []string) int {

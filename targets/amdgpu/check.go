@@ -10,25 +10,18 @@ import (
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
-func check(i view.Instr) error {
-	if i.MIR().Op == copyOpcode {
-		return checkCopy(i)
-	}
-	for _, rule := range []struct {
-		property string
-		check    func(view.Instr) error
-	}{
-		{"DPP", checkDPP}, {"SDWA", checkSDWA}, {"SALU", checkLiterals}, {"VALU", checkLiterals}, {"VALU", checkConstantBus},
-		{"mayLoad", checkData}, {"mayStore", checkData}, {"mayLoad", checkOffsets}, {"mayStore", checkOffsets},
-		{"SOPK", checkShortImmediate},
-	} {
-		if i.Is(rule.property) {
-			if err := rule.check(i); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+var checks = []view.Check{
+	{Property: "isCopy", Run: checkCopy},
+	{Property: "DPP", Run: checkDPP},
+	{Property: "SDWA", Run: checkSDWA},
+	{Property: "SALU", Run: checkLiterals},
+	{Property: "VALU", Run: checkLiterals},
+	{Property: "VALU", Run: checkConstantBus},
+	{Property: "mayLoad", Run: checkData},
+	{Property: "mayStore", Run: checkData},
+	{Property: "mayLoad", Run: checkOffsets},
+	{Property: "mayStore", Run: checkOffsets},
+	{Property: "SOPK", Run: checkShortImmediate},
 }
 
 func mustBe(i view.Instr, k int, what string) error {
@@ -251,6 +244,9 @@ var copyOpcode = mir.Intern("COPY")
 // checkCopy refuses a copy that no move can stand for. Registers under 32 bits,
 // such as conditions, have expansions of their own.
 func checkCopy(i view.Instr) error {
+	if i.MIR().Op != copyOpcode {
+		return nil
+	}
 	to, toBits := i.Register(0)
 	from, fromBits := i.Register(1)
 	ops := i.MIR().Ops

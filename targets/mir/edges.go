@@ -31,13 +31,16 @@ func (p *parser) connect() {
 	refs := p.refs
 	for _, b := range f.Blocks {
 		succs = succs[:0]
+		namesBlocks := len(refs) > 0 && int(refs[0].block) == b.Index
 		for ; len(refs) > 0 && int(refs[0].block) == b.Index; refs = refs[1:] {
 			if refs[0].instr < 0 {
 				succs = addOnce(succs, f.Blocks[refs[0].operand], b, p.seen)
 			}
 		}
-		if !b.listsSuccs {
+		if !b.listsSuccs && namesBlocks {
 			succs = f.inferSuccs(succs, b, p.seen)
+		} else if !b.listsSuccs {
+			succs = f.addFallThrough(succs, b, p.seen)
 		}
 		b.Succs = p.arena.edges.take(len(succs))
 		copy(b.Succs, succs)
@@ -72,19 +75,24 @@ func addOnce(succs []*Block, succ, b *Block, seen []int32) []*Block {
 // inferSuccs appends the successors that llc gives b if the text lists none:
 // the blocks that it names outside PHIs and bundles, then the one it falls into.
 func (f *Function) inferSuccs(succs []*Block, b *Block, seen []int32) []*Block {
-	var last *Instr
 	for i := b.First; i != nil; i = i.Next {
 		if i.Bundled {
 			continue
-		}
-		if !i.Debug && i.Op != opPseudoProbe {
-			last = i
 		}
 		for k := range i.Ops {
 			if o := &i.Ops[k]; o.Kind == BlockRef && !i.isPHI() {
 				succs = addOnce(succs, f.Blocks[o.Imm], b, seen)
 			}
 		}
+	}
+	return f.addFallThrough(succs, b, seen)
+}
+
+// addFallThrough appends the block after b, if b falls into it.
+func (f *Function) addFallThrough(succs []*Block, b *Block, seen []int32) []*Block {
+	last := b.Last
+	for last != nil && (last.Bundled || last.Debug || last.Op == opPseudoProbe) {
+		last = last.Prev
 	}
 	for i := last; i != nil && (i == last || i.Bundled) && f.dialect != nil; i = i.Next {
 		if f.dialect.IsBarrier(i.Op) {

@@ -247,7 +247,7 @@ func (p *parser) virtual() Reg {
 	if p.f != nil {
 		if r = p.named[name]; r == 0 {
 			if p.named == nil {
-				p.named = map[string]Reg{}
+				p.named = make(map[string]Reg, min(strings.Count(p.text[start:], "="), cap(p.f.places)))
 			}
 			r = p.addVReg(name)
 			p.named[name] = r

@@ -17,8 +17,13 @@ type printer struct {
 	declare map[*Operand]bool // operands that must state their class and type anew
 	respell []bool            // by ID: the instruction has such an operand
 	reread  []Operand         // room for the operands of one instruction
-	seen    []int32           // for inferSuccs
+	lines   []string          // what newLines returned last; their bytes are in spelt
+	spelt   []byte
+	seen    []int32 // for inferSuccs
 }
+
+// usualLine is more than most new lines take.
+const usualLine = 96
 
 // splice replaces a range of the source with one of printer.out.
 type splice struct{ start, end, from, to int }
@@ -31,6 +36,9 @@ func (f *Function) AppendText(out []byte) []byte {
 		return append(out, f.doc.Text...)
 	}
 	p := printer{Function: f, declare: map[*Operand]bool{}, respell: make([]bool, f.NumInstrs)}
+	made := int(f.NumInstrs) - len(f.places)
+	p.splices, p.out = make([]splice, 0, min(2*made, len(f.places))+8), make([]byte, 0, usualLine*min(made, len(f.places)+8))
+	preferHugePages(p.out)
 	p.nameRegisters()
 	p.declareRegisters()
 	p.updateTable()
@@ -43,6 +51,7 @@ func (f *Function) AppendText(out []byte) []byte {
 
 	slices.SortStableFunc(p.splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
 	out = slices.Grow(out, len(f.text)+len(p.out))
+	preferHugePages(out)
 	at := 0
 	for _, s := range p.splices {
 		out = append(append(out, f.text[at:max(at, s.start)]...), p.out[s.from:s.to]...)

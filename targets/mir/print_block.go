@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // blockPrinter walks a block's source and its instructions side by side.
@@ -132,8 +133,13 @@ func (p *printer) linesInstead(start, end int, lines []string) {
 			break
 		}
 	}
-	newline := endingAt(p.text, start) + indentAt(p.text, start)
-	p.write(strings.Join(lines, newline))
+	newline := func() { p.write(endingAt(p.text, start), indentAt(p.text, start)) }
+	for k, line := range lines {
+		if k > 0 {
+			newline()
+		}
+		p.write(line)
+	}
 	if len(comments) > 0 {
 		if len(lines) > 0 {
 			p.write(" ")
@@ -144,7 +150,7 @@ func (p *printer) linesInstead(start, end int, lines []string) {
 	switch first := backOverBlanks(p.text, start); {
 	case len(lines)+len(comments) > 0:
 		if rest.c != '\n' {
-			p.write(newline)
+			newline()
 			end = next
 		}
 	case rest.c == '\n' && next >= rest.at && p.text[first-1] == '\n':
@@ -156,20 +162,21 @@ func (p *printer) linesInstead(start, end int, lines []string) {
 }
 
 // newLines spells the new instructions that come next, for as long as they are
-// wanted. Members of a bundle get more indentation.
+// wanted. Members of a bundle get more indentation. The lines last until the next call.
 func (w *blockPrinter) newLines(memberIndent string, wanted func(*Instr) bool) (lines []string) {
-	var buffer [160]byte
+	lines, w.spelt = w.lines[:0], w.spelt[:0]
 	for ; w.next != nil && !w.wasRead(w.next) && wanted(w.next); w.next = w.next.Next {
 		lines = w.closeBefore(w.next, lines)
-		line := buffer[:0]
+		start := len(w.spelt)
 		if w.inBundle {
-			line = append(line, memberIndent...)
+			w.spelt = append(w.spelt, memberIndent...)
 		}
-		if line = w.appendInstr(line, w.next, w.declare); w.opens(w.next) {
-			line = append(line, " {"...)
+		if w.spelt = w.appendInstr(w.spelt, w.next, w.declare); w.opens(w.next) {
+			w.spelt = append(w.spelt, " {"...)
 		}
-		lines = append(lines, string(line))
+		lines = append(lines, unsafe.String(&w.spelt[start], len(w.spelt)-start))
 	}
+	w.lines = lines
 	return lines
 }
 

@@ -141,19 +141,31 @@ func useCount(f *frame, a []value) value {
 }
 
 func overlap(f *frame, a []value) value {
-	if a[0].Kind != dsl.List {
-		return dsl.BoolValue(overlapsAny(f, a[0], a[1]))
-	} else if a[1].Kind != dsl.List {
+	if a[1].Kind != dsl.List {
 		return dsl.BoolValue(overlapsAny(f, a[1], a[0]))
+	} else if a[0].Kind != dsl.List {
+		return dsl.BoolValue(overlapsAny(f, a[0], a[1]))
 	}
-	return dsl.BoolValue(slices.ContainsFunc(f.ElemsOf(a[0]), func(r value) bool { return overlapsAny(f, r, a[1]) }))
+	for r, k := a[0].Next(0); k != 0; r, k = a[0].Next(k) {
+		if overlapsAny(f, r, a[1]) {
+			return dsl.BoolValue(true)
+		}
+	}
+	return dsl.BoolValue(false)
 }
 
 func overlapsAny(f *frame, r, regs value) bool {
 	if regs.Kind != dsl.List {
 		return shareBits(f, r, regs)
+	} else if ops, ok := regs.Operands(); ok {
+		for k := range ops {
+			if o := &ops[k]; dsl.RegisterFilter(regs.Int).Selects(o) && shareBits(f, r, dsl.RegValue(o.Reg, o.Sub)) {
+				return true
+			}
+		}
+		return false
 	}
-	return slices.ContainsFunc(f.ElemsOf(regs), func(other value) bool { return shareBits(f, r, other) })
+	return slices.ContainsFunc(regs.Elems(), func(other value) bool { return shareBits(f, r, other) })
 }
 
 func shareBits(f *frame, x, y value) bool {

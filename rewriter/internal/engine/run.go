@@ -26,24 +26,35 @@ type activation struct {
 // enter runs a case, and undoes all that it did if it fails.
 func (m *Machine) enter(a *activation, c *matcher.Candidate, subject dsl.Value, args []dsl.Value) bool {
 	m.Spend(1)
-	a.frame, a.start = m.Push(len(a.Names)), m.mark()
-	a.frame.Fill(args)
-	waived, preserved, steps := m.waived, len(m.preserved), c.Steps
-	if m.waived |= a.Unchecked; len(a.Preserves) > 0 {
-		m.preserved = append(m.preserved, a.Preserves...)
+	if a.frame = m.Push(len(a.Names)); m.logged() != 0 {
+		a.start = m.mark()
 	}
+	a.frame.Fill(args)
+	steps := c.Steps
 	if c.Settled && subject.Kind == dsl.Inst && !subject.Commuted() && !m.explain.on {
 		a.frame.Slots[a.Subject], steps = subject, steps[1:]
 		m.countMatch(a)
 	} else if a.Dispatch == nil && (len(a.Steps) == 0 || !isPattern(a.Steps[0])) {
 		m.countMatch(a)
 	}
-	ok := m.run(a, steps)
-	m.waived, m.preserved = waived, m.preserved[:preserved]
-	m.Pop()
-	if !ok && m.logged() != a.start.total {
+	var ok bool
+	if a.Unchecked == 0 && len(a.Preserves) == 0 {
+		ok = m.run(a, steps)
+	} else {
+		ok = m.runWaiving(a, steps)
+	}
+	if m.Pop(); !ok && m.logged() != a.start.total {
 		m.rollback(a.start)
 	}
+	return ok
+}
+
+// runWaiving is run for a case that says "unchecked" or "preserves".
+func (m *Machine) runWaiving(a *activation, steps []dsl.Step) bool {
+	waived, preserved := m.waived, len(m.preserved)
+	m.waived, m.preserved = waived|a.Unchecked, append(m.preserved, a.Preserves...)
+	ok := m.run(a, steps)
+	m.waived, m.preserved = waived, m.preserved[:preserved]
 	return ok
 }
 
@@ -175,7 +186,7 @@ func (m *Machine) yield(a *activation, s *dsl.Yield) bool {
 		return len(m.caseChecks) == int(a.start.caseChecks) || m.finish(a)
 	}
 	if !v.IsNil() && (a.result.IsNil() || v.Int > a.result.Int) {
-		a.result, a.notes = v, slices.Clone(m.notes[a.start.notes:])
+		a.result, a.notes = v, append(a.notes[:0], m.notes[a.start.notes:]...)
 	}
 	return false
 }
@@ -205,14 +216,25 @@ func (m *Machine) cases(def *dsl.Definition, args []dsl.Value) (best dsl.Value, 
 	}
 	causes, earlier := m.explain.causes, len(m.explain.causes)
 	for _, c := range m.automaton(def).Candidates(subject) {
-		if len(c.Case.Finds) > 0 && m.hopeless(c.Case, subject) {
+		if m.searches.lacks(c.Case) {
+			m.WatchAll()
 			continue
+		} else if len(c.Case.Finds) > 0 && m.hopeless(c.Case, subject) {
+			continue
+		}
+		if c.Constant != nil && subject.Kind == dsl.Inst && !subject.Commuted() && !m.explain.on {
+			counts := m.counts[c.Case.ID]
+			counts.Matched, counts.Fired = counts.Matched+1, counts.Fired+1
+			return *c.Constant, true
 		}
 		a := activation{Case: c.Case}
 		ok = m.enter(&a, c, subject, args)
 		switch {
 		case ok && def.Keyword == "action":
-			m.ran = slices.Insert(m.ran, int(a.start.ran), c.Case)
+			if m.ran = append(m.ran, c.Case); m.config.Firings { // a caller stands before what it called
+				copy(m.ran[a.start.ran+1:], m.ran[a.start.ran:])
+				m.ran[a.start.ran] = c.Case
+			}
 		case ok:
 			best = a.result
 			m.counts[a.ID].Fired++

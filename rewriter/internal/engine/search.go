@@ -43,7 +43,13 @@ func (m *Machine) find(a *activation, s *dsl.Find, rest []dsl.Step) bool {
 		w := walk{Machine: m, Find: s, frame: f, site: site, limit: math.MaxInt64}
 		w.search()
 	}
-	last, before, found := len(m.searches.hits), m.mark(), false
+	last, before, found := len(m.searches.hits), mark{}, false
+	if first < last && m.logged() != 0 {
+		before = m.mark()
+	}
+	for _, slot := range s.Invariants {
+		f.Slots[slot] = dsl.Value{}
+	}
 	for k := first; k < last && !found; k++ {
 		h := &m.searches.hits[k]
 		if load(f, s, h); site.fit(h.instr.Op) == matches && !m.explain.on {
@@ -52,7 +58,7 @@ func (m *Machine) find(a *activation, s *dsl.Find, rest []dsl.Step) bool {
 		} else {
 			found = m.match(a, s.Pattern, rest)
 		}
-		if !found {
+		if !found && m.logged() != before.total {
 			m.rollback(before)
 		}
 	}
@@ -112,7 +118,12 @@ func (w *walk) search() {
 }
 
 func (w *walk) origin(from *path) bool {
-	place := w.From.Eval(w.frame)
+	var place dsl.Value
+	if w.Window {
+		place = w.frame.Slots[w.FromSlot]
+	} else {
+		place = w.From.Eval(w.frame)
+	}
 	if w.Within != nil {
 		w.limit = w.Within.Eval(w.frame).Int
 	}
@@ -173,38 +184,47 @@ func (w *walk) spread(from path, remembers bool) {
 // scan follows a path to its block's end, and reports whether it gets there.
 func (w *walk) scan(p *path, remembers, endsAtStart bool) bool {
 	site, plain := w.site, len(w.Until)+len(w.Tracks) == 0
-	for ; p.instr != nil; p.instr = w.step(p.instr) {
-		i := p.instr
+	var end *mir.Instr
+	if endsAtStart {
+		end = w.start
+	}
+	remembers = remembers && len(site.reach) > 0
+	i, steps := p.instr, 0
+	for ; i != nil; i = w.step(i) {
 		if i.Debug {
 			continue
+		} else if i == end || remembers && w.recall(i, p.distance) {
+			break
 		}
-		if endsAtStart && i == w.start {
-			return false
+		if steps++; site.fit(i.Op) != excluded {
+			w.searches.hits = append(w.searches.hits, hit{i, p.distance, p.state})
 		}
-		if w.steps++; remembers && len(site.reach) > 0 {
-			if known, ok := site.reach[i]; ok {
-				for _, h := range known {
-					w.searches.hits = append(w.searches.hits, hit{instr: h.instr, distance: p.distance + h.distance})
-				}
-				return false
+		if !plain {
+			if p.instr = i; !w.pass(&p.hit) {
+				break
 			}
 		}
-		if w.Spend(1); site.fit(i.Op) != excluded {
-			w.searches.hits = append(w.searches.hits, p.hit)
-		}
-		if !plain && !w.pass(&p.hit) {
-			return false
-		}
-		if known := *site.weights; int(i.ID) < len(known) && known[i.ID] != 0 {
+		if known := *site.weights; uint(i.ID) < uint(len(known)) && known[i.ID] != 0 {
 			p.distance += int64(known[i.ID] - 1)
 		} else {
 			p.distance += w.weight(i)
 		}
 		if p.distance >= w.limit {
-			return false
+			break
 		}
 	}
-	return true
+	w.steps += steps
+	w.Spend(steps)
+	return i == nil
+}
+
+// recall offers what an earlier walk from i did, and reports whether there was one.
+func (w *walk) recall(i *mir.Instr, distance int64) bool {
+	known, ok := w.site.reach[i]
+	for _, h := range known {
+		w.searches.hits = append(w.searches.hits, hit{instr: h.instr, distance: distance + h.distance})
+	}
+	return ok
 }
 
 // pass takes a path's tracked values over one instruction, and reports whether it goes on.

@@ -21,6 +21,7 @@ type searches struct {
 	seenOpcodes symbolSet                    // all that the function has had
 	edited      []*mir.Instr                 // inserted, removed or changed, in order, once a site is remembering
 	remembering bool
+	lacking     []int // by Case.ID: the version of seenOpcodes that lacked what it seeks
 	commits     int
 }
 
@@ -146,12 +147,21 @@ func (m *Machine) hopeless(c *dsl.Case, subject dsl.Value) bool {
 		return false
 	}
 	for _, step := range c.Finds {
-		if s := m.site(step); !m.occurs(s) || s.barren != nil && step.FromSlot == c.Subject && m.stillBarren(s, subject.Instr()) {
-			m.WatchAll()
-			return true
+		if s := m.site(step); !m.occurs(s) {
+			m.searches.lacking = grown(m.searches.lacking, c.ID+1)
+			m.searches.lacking[c.ID] = m.searches.seenOpcodes.version
+		} else if s.barren == nil || step.FromSlot != c.Subject || !m.stillBarren(s, subject.Instr()) {
+			continue
 		}
+		m.WatchAll()
+		return true
 	}
 	return false
+}
+
+// lacks is a quick hopeless for a case that was found so, and for which no new opcode has come. It does not watch.
+func (s *searches) lacks(c *dsl.Case) bool {
+	return c.ID < len(s.lacking) && s.lacking[c.ID] == s.seenOpcodes.version
 }
 
 // maxSlide is how far a window is followed before it is searched anew.
@@ -194,8 +204,9 @@ func (w *walk) forgetStale() {
 
 // symbolSet is a set that lists its members in the order of their coming.
 type symbolSet struct {
-	has  []bool
-	list []mir.Sym
+	has     []bool
+	list    []mir.Sym
+	version int // counts the changes
 }
 
 // add reports whether sym is new.
@@ -205,6 +216,7 @@ func (s *symbolSet) add(sym mir.Sym) bool {
 	}
 	s.has = grown(s.has, int(sym)+1)
 	s.has[sym], s.list = true, append(s.list, sym)
+	s.version++
 	return true
 }
 
@@ -213,4 +225,5 @@ func (s *symbolSet) clear() {
 		s.has[sym] = false
 	}
 	s.list = s.list[:0]
+	s.version++
 }

@@ -38,9 +38,7 @@ type Slot struct {
 
 // Code is what a target knows about encodings beyond its tables.
 type Code struct {
-	// Check says why an instruction whose operands have the right kinds and
-	// classes cannot be encoded. It may be nil.
-	Check   func(Instr) error
+	Checks  []Check
 	Queries []Query
 	// Memories numbers the memory that each address space lies in. One that is
 	// missing may reach any.
@@ -49,6 +47,13 @@ type Code struct {
 	Restart func(*Printed)
 	// NoRestart, if set, says why llc cannot go on from this target's MIR.
 	NoRestart string
+}
+
+// Check says why an instruction cannot be encoded. It gets those that have a
+// property, and whose operands have the right kinds and classes.
+type Check struct {
+	Property string
+	Run      func(Instr) error
 }
 
 // Printed is a MIR file in llc's own layout.
