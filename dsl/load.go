@@ -29,6 +29,9 @@ type scopedName struct {
 	name     string
 }
 
+// Prepare starts, on another goroutine, work that the first Load would have to wait for.
+func Prepare() { syntax.Prepare() }
+
 // Load checks files against the built-in functions. If there are Errors, it
 // returns them with as much of the program as it could make out, which must not be run.
 func Load(files []*File, functions []*Function) (*Program, error) {

@@ -3,6 +3,7 @@ package rewriter
 import (
 	"cmp"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -20,12 +21,24 @@ func (r *Rules) Rewrite(dst io.Writer, name string, src io.Reader, options Optio
 
 // RewriteSource is Rewrite for a file that has been opened ahead.
 func (r *Rules) RewriteSource(dst io.Writer, src *Source, options Options) (*Report, error) {
+	if len(options.Phases) > 0 {
+		r.checkAhead(options.Phases, src)
+	}
 	<-src.ready
 	run, err := r.newRun(options)
 	if err != nil {
 		return nil, err
 	}
 	return run.stream(dst, src)
+}
+
+// checkAhead uses the wait for a file's IR to check those shipped rules of the named phases that are for any CPU.
+func (r *Rules) checkAhead(phases []string, src *Source) {
+	for _, part := range r.program.Parts {
+		if part.Stage != nil && part.When == nil && slices.Contains(phases, part.Stage.Phase.Name) && !src.isReady() {
+			new(dsl.Context).Catch(func() { part.Cases() }) // the run meets a fault again, and reports it
+		}
+	}
 }
 
 // run is one application of rules to one file.

@@ -107,7 +107,7 @@ func (m *Module) index() {
 			continue
 		}
 		words := irTokens(rest)
-		switch words.next() {
+		switch keyword := words.next(); keyword {
 		case "define", "declare":
 			word := words.next()
 			for word != "" && word != "@" {
@@ -116,6 +116,9 @@ func (m *Module) index() {
 			before := rest[:len(rest)-len(words)]
 			name := unquoteIR(words.next())
 			m.functions[name] = irFunction{before, string(words)}
+			if keyword == "define" { // its body does not end before the next closing brace
+				words = words[max(0, strings.IndexByte(string(words), '}')):]
+			}
 		case "attributes":
 			id, group := words.next(), Attributes{}
 			if words.next() == "=" && words.next() == "{" {
