@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	batchBytes       = 128 << 10 // the size from which a batch is full
-	batchesPerThread = 4         // that may be read and not yet written
+	batchBytes       = 64 << 10 // the size from which a batch is full
+	batchesPerThread = 12       // that may be read and not yet written
 )
 
 // batch is a run of documents that one worker takes. Small ones travel together.

@@ -159,6 +159,7 @@ func (m *Machine) addAutomaton(def *dsl.Definition) *matcher.Automaton {
 func (m *Machine) newAutomaton(def *dsl.Definition) *matcher.Automaton {
 	parts := m.parts(def)
 	if def.Keyword != "rule" || m.config.Lifting < matcher.Decided {
+		dsl.ReadAhead(parts)
 		return matcher.New(&m.Context, m.load(parts), m.config.Lifting)
 	}
 	var roots []*dsl.PatternLine
