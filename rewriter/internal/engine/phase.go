@@ -15,6 +15,7 @@ import (
 // parsed only if a rule may match in it. An error is a *Diagnostic or a *mir.Error.
 func (m *Machine) Run(phase *dsl.Phase, named bool) error {
 	m.rule, m.facts = nil, nil
+	m.searches.version++
 	return m.guarded(func() error {
 		suits, err := m.suits(phase, named)
 		if err != nil || !suits {

@@ -98,23 +98,36 @@ func (w *walk) search() {
 	if !w.origin(&from) {
 		return
 	}
+	first := len(w.searches.hits)
+	if w.start = from.instr; !w.hasWindow() {
+		w.walkFrom(&from)
+		return
+	}
+	if !w.recallWindow() {
+		spread := w.walkFrom(&from)
+		w.rememberWindow(w.searches.hits[first:], spread)
+	}
+	if len(w.searches.hits) == first {
+		w.site.barren, w.site.barrenAt = w.start, w.searches.version
+	}
+}
+
+// walkFrom reports whether the walk left its block.
+func (w *walk) walkFrom(from *path) (spread bool) {
 	first, watches := len(w.searches.hits), w.watches
-	w.start = from.instr
 	remembers := w.Stateless && !w.config.PlainSweeps && len(w.Fn.Edits()) == 0
 	if remembers {
 		w.forgetStale()
 	}
-	if w.scan(&from, remembers, false) && !w.InBlock {
-		w.spread(from, remembers)
+	if spread = w.scan(from, remembers, false) && !w.InBlock; spread {
+		w.spread(*from, remembers)
 		w.searches.hits = append(w.searches.hits[:first], nearestFirst(w.searches.hits[first:])...)
 	}
 	if remembers && w.steps > worthRemembering && w.watches == watches && w.start != nil {
 		w.site.remember(w.start, w.searches.hits[first:])
 		w.searches.remembering = true
 	}
-	if w.Window && len(w.searches.hits) == first && w.logged() == 0 {
-		w.site.barren, w.site.barrenAt = w.start, w.searches.commits
-	}
+	return spread
 }
 
 func (w *walk) origin(from *path) bool {

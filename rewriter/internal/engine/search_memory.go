@@ -22,7 +22,8 @@ type searches struct {
 	edited      []*mir.Instr                 // inserted, removed or changed, in order, once a site is remembering
 	remembering bool
 	lacking     []int // by Case.ID: the version of seenOpcodes that lacked what it seeks
-	commits     int
+	version     int   // counts functions, phases and commits
+	windows     map[windowKey]*window
 }
 
 // fit is what an opcode says of whether an instruction matches a search's pattern.
@@ -41,6 +42,7 @@ type site struct {
 	pattern *dsl.Pattern
 	fits    []fit // by opcode
 	weights *[]int32
+	window  *window
 
 	siteMemory
 }
@@ -56,7 +58,7 @@ type siteMemory struct {
 	known int                  // how many of edited that is up to date with
 
 	barren   *mir.Instr // a Window that starts here offered nothing
-	barrenAt int        // after so many commits
+	barrenAt int        // in this version
 }
 
 func (s *site) fit(op mir.Sym) fit {
@@ -80,6 +82,7 @@ func (s *site) learnFit(op mir.Sym) fit {
 
 func (s *searches) reset() {
 	s.epoch++
+	s.version++
 	s.edited, s.remembering = s.edited[:0], false
 	for _, weights := range s.weights {
 		*weights = (*weights)[:0]
@@ -88,7 +91,7 @@ func (s *searches) reset() {
 
 // changed takes note of committed edits.
 func (s *searches) changed(edits []mir.Edit) {
-	s.commits++
+	s.version++
 	for k := range edits {
 		e := &edits[k]
 		if e.Instr != nil && s.remembering {
@@ -120,12 +123,17 @@ func (m *Machine) freshSite(step *dsl.Find) *site {
 	found := s.sites[step.ID]
 	if found == nil {
 		if s.weights == nil {
-			s.weights = map[*dsl.Definition]*[]int32{}
+			s.weights, s.windows = map[*dsl.Definition]*[]int32{}, map[windowKey]*window{}
 		}
 		found = &site{context: &m.Context, pattern: step.Pattern, weights: new([]int32)}
 		if step.By != nil && s.weights[step.By] != nil {
 			found.weights = s.weights[step.By]
 		}
+		key := windowKey{step.Pattern.Lines[0].Opcodes, step.Pattern.Lines[0].Commutes, step.InBlock, step.By}
+		if s.windows[key] == nil {
+			s.windows[key] = new(window)
+		}
+		found.window = s.windows[key]
 		s.sites[step.ID], s.weights[step.By] = found, found.weights
 	}
 	found.siteMemory = siteMemory{epoch: s.epoch}
@@ -162,26 +170,6 @@ func (m *Machine) hopeless(c *dsl.Case, subject dsl.Value) bool {
 // lacks is a quick hopeless for a case that was found so, and for which no new opcode has come. It does not watch.
 func (s *searches) lacks(c *dsl.Case) bool {
 	return c.ID < len(s.lacking) && s.lacking[c.ID] == s.seenOpcodes.version
-}
-
-// maxSlide is how far a window is followed before it is searched anew.
-const maxSlide = 16
-
-// stillBarren reports whether the window before i has only slid on, over instructions
-// that it does not seek, from where it last offered nothing.
-func (m *Machine) stillBarren(s *site, i *mir.Instr) bool {
-	if i == nil || i.Removed || s.barrenAt != m.searches.commits || m.logged() != 0 || m.config.ExplainLine != 0 || m.config.PlainSweeps {
-		return false
-	}
-	for k, passed := 0, i.Prev; passed != nil && k < maxSlide; k, passed = k+1, passed.Prev {
-		if passed == s.barren {
-			s.barren = i.Prev
-			return true
-		} else if s.fit(passed.Op) != excluded {
-			break
-		}
-	}
-	return false
 }
 
 func (s *site) remember(start *mir.Instr, hits []hit) {
