@@ -42,8 +42,7 @@ type conveyor struct {
 	buffers   [][]byte
 }
 
-// stream reads, rewrites and writes at once, holding only a few batches. The caller's goroutine is one of the workers,
-// and the only one that writes and calls back.
+// stream reads, rewrites and writes at once, holding only a few batches. The caller's goroutine writes and calls back.
 func (r *run) stream(dst io.Writer, src *Source) (*Report, error) {
 	threads := cmp.Or(max(0, r.options.Threads), runtime.GOMAXPROCS(0))
 	if r.config.Budget != nil {
@@ -56,18 +55,17 @@ func (r *run) stream(dst io.Writer, src *Source) (*Report, error) {
 		c.room <- struct{}{}
 	}
 	var group sync.WaitGroup
-	workers := []*worker{newWorker(r)}
-	for range threads - 1 {
-		w := newWorker(r)
-		workers = append(workers, w)
+	workers := make([]*worker, threads)
+	for k := range workers {
+		workers[k] = newWorker(r)
 		group.Go(func() {
 			for range c.room {
-				c.take(w)
+				c.take(workers[k])
 			}
 		})
 	}
 	report := new(Report)
-	err := c.write(dst, workers[0], report)
+	err := c.write(dst, report)
 	c.stop()
 	group.Wait()
 	if err == nil && r.refuted {
@@ -92,6 +90,7 @@ func (c *conveyor) take(w *worker) {
 		w.process(b)
 	}
 	close(b.done)
+	runtime.Gosched() // for the writer, which would otherwise wait until the room is used up
 }
 
 func (c *conveyor) read() *batch {
@@ -123,14 +122,10 @@ func (c *conveyor) stop() {
 	close(c.room)
 }
 
-// write writes the batches in order. While the next is not ready, it has w work.
-func (c *conveyor) write(dst io.Writer, w *worker, report *Report) error {
-	for {
-		b, more := await(c, w, c.ordered)
-		if !more {
-			return nil
-		}
-		await(c, w, b.done)
+// write writes the batches in order.
+func (c *conveyor) write(dst io.Writer, report *Report) error {
+	for b := range c.ordered {
+		<-b.done
 		for _, event := range b.events {
 			event()
 		}
@@ -146,23 +141,7 @@ func (c *conveyor) write(dst io.Writer, w *worker, report *Report) error {
 		}
 		c.room <- struct{}{}
 	}
-}
-
-// await receives from a channel, and has w take batches until it can.
-func await[T any](c *conveyor, w *worker, from <-chan T) (value T, open bool) {
-	for {
-		select {
-		case value, open = <-from:
-			return value, open
-		default:
-		}
-		select {
-		case value, open = <-from:
-			return value, open
-		case <-c.room:
-			c.take(w)
-		}
-	}
+	return nil
 }
 
 // buffer returns one with room for size bytes: if possible, the one that was written last.
