@@ -61,6 +61,7 @@ func (c *caseChecker) find(at At, f *syntax.Find) Step {
 	step.Stateless = f.Within == nil && f.As == nil && len(f.Tracks) == 0 && !slices.ContainsFunc(step.Until, func(e *Expr) bool {
 		return slices.ContainsFunc(slices.Concat(e.Reads, e.OpcodeReads), func(slot int) bool { return slot < outer })
 	})
+	step.Late = c.effects
 	c.search, step.FromSlot = &searchScope{step, outer}, NoSlot
 	if slot, ok := c.visible[step.From.Text]; ok && !step.Forward && len(step.Until) == 0 && step.Within != nil && step.Within.KnownBy(NoSlot) {
 		step.Window, step.FromSlot = true, slot

@@ -105,6 +105,8 @@ type Find struct {
 	// Window is set if it goes back from the name in FromSlot, and only a constant Within ends it.
 	Window   bool
 	FromSlot int
+	// Late is set if an earlier step of its case may have changed the function.
+	Late bool
 	// Invariants are slots in which later steps keep what is the same for all offers. They are to be nil before the first.
 	Invariants []int
 }

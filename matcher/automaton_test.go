@@ -56,6 +56,8 @@ func (g *generator) operand(depth int) string {
 		return "_"
 	case kind == 1 && g.inline:
 		return g.integer()
+	case kind == 6 && g.inline:
+		return pick(g, "$vgpr0", "$vgpr1", "$noreg")
 	case kind == 2 && len(g.regs) > 0:
 		return "%" + pick(g, g.regs...)
 	case kind == 3:
@@ -110,7 +112,7 @@ func (g *generator) function(name int) string {
 		source := func() string { return fmt.Sprint("%", max(0, n-1-g.IntN(4))) }
 		first := source()
 		if g.inline && g.IntN(4) == 0 {
-			first = g.number()
+			first = pick(g, g.number(), g.number(), "$vgpr0", "$vgpr1", "$noreg")
 		}
 		operation := pick(g, g.binary...) + " " + first + ", " + source()
 		if g.IntN(4) == 0 {

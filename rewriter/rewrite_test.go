@@ -41,7 +41,7 @@ func apply(t testing.TB, rules *rewriter.Rules, input string, options rewriter.O
 
 // The shipped packs and the engine's own rule files pass their tests, with and without the automaton.
 func TestRuleFiles(t *testing.T) {
-	for _, path := range []string{rewriter.Builtin, "testdata/core.rules", "testdata/neighbours.rules", "testdata/safety.rules", "testdata/flow.rules"} {
+	for _, path := range []string{rewriter.Builtin, "testdata/core.rules", "testdata/neighbours.rules", "testdata/safety.rules", "testdata/flow.rules", "testdata/reuse.rules"} {
 		rules, err := rewriter.Load(path)
 		if err != nil {
 			t.Fatal(err)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -153,14 +152,9 @@ func (r *Rules) subjects(t *dsl.Test, known map[string]*verify.Setup) (subjects 
 		return nil, err
 	}
 	w, reader := newWorker(run), mir.NewReader(name, strings.NewReader(strings.TrimLeft(text, "\n")))
-	for {
-		document, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return subjects, nil
-		} else if err != nil {
+	for document, err := range reader.Functions() {
+		if err != nil {
 			return nil, err
-		} else if !document.IsFunction() {
-			continue
 		}
 		fn, err := document.Function()
 		if err != nil {
@@ -177,4 +171,5 @@ func (r *Rules) subjects(t *dsl.Test, known map[string]*verify.Setup) (subjects 
 		}
 		subjects = append(subjects, verify.Subject{Setup: known[key], Text: document.Text, Module: document.Module})
 	}
+	return subjects, nil
 }

@@ -3,6 +3,7 @@ package mir
 import (
 	"errors"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"syscall"
@@ -67,6 +68,21 @@ func (r *Reader) Next() (*Document, error) {
 	d, err := r.next()
 	r.failed = err
 	return d, err
+}
+
+// Functions yields the documents that hold a function, and last the error that stops it, if any.
+func (r *Reader) Functions() iter.Seq2[*Document, error] {
+	return func(yield func(*Document, error) bool) {
+		for {
+			d, err := r.Next()
+			if err != nil && !errors.Is(err, io.EOF) {
+				yield(nil, err)
+			}
+			if err != nil || d.IsFunction() && !yield(d, nil) {
+				return
+			}
+		}
+	}
 }
 
 func (r *Reader) next() (*Document, error) {

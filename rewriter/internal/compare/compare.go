@@ -3,9 +3,7 @@
 package compare
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -16,15 +14,9 @@ import (
 
 // Canonical returns the lines of every function in a MIR file, with registers numbered as they first appear.
 func Canonical(name, text string, target *targets.Target) (lines []string, _ error) {
-	reader := mir.NewReader(name, strings.NewReader(text))
-	for {
-		document, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return lines, nil
-		} else if err != nil {
+	for document, err := range mir.NewReader(name, strings.NewReader(text)).Functions() {
+		if err != nil {
 			return nil, err
-		} else if !document.IsFunction() {
-			continue
 		}
 		fn, err := document.Function()
 		if err == nil {
@@ -35,6 +27,7 @@ func Canonical(name, text string, target *targets.Target) (lines []string, _ err
 		}
 		lines = append(lines, function(fn)...)
 	}
+	return lines, nil
 }
 
 func function(fn *mir.Function) (lines []string) {

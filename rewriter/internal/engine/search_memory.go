@@ -155,7 +155,9 @@ func (m *Machine) hopeless(c *dsl.Case, subject dsl.Value) bool {
 		return false
 	}
 	for _, step := range c.Finds {
-		if s := m.site(step); !m.occurs(s) {
+		if s := m.site(step); step.Late {
+			break
+		} else if !m.occurs(s) {
 			m.searches.lacking = grown(m.searches.lacking, c.ID+1)
 			m.searches.lacking[c.ID] = m.searches.seenOpcodes.version
 		} else if s.barren == nil || step.FromSlot != c.Subject || !m.stillBarren(s, subject.Instr()) {

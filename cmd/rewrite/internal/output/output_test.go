@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -52,5 +53,19 @@ func TestAFileIsWholeUntilCommitAndKeepsItsModeAndLinks(t *testing.T) {
 	}
 	if names, _ := filepath.Glob("*"); len(names) != 4 {
 		t.Errorf("the folder has %q", names)
+	}
+}
+
+func TestALargeFileEndsWhereItsTextDoes(t *testing.T) {
+	path, piece := filepath.Join(t.TempDir(), "out"), strings.Repeat("x", reserveBytes/3)
+	var s Set
+	for range 7 {
+		write(t, &s, path, piece)
+	}
+	if err := s.Commit(); err != nil {
+		t.Fatal(err)
+	}
+	if have, _ := os.ReadFile(path); string(have) != strings.Repeat(piece, 7) {
+		t.Errorf("it has %d bytes, not %d", len(have), 7*len(piece))
 	}
 }
