@@ -118,7 +118,7 @@ func (p *parser) function(f *Function) {
 	p.labels.reset(len(body))
 	p.refs = p.refs[:0]
 
-	p.refuseReturnInIndent(int(f.body.start))
+	p.refuseLoneReturn(int(f.body.start))
 	p.registerTable()
 	p.line = f.bodyLine
 	p.moveTo(int(f.body.start))
@@ -317,19 +317,19 @@ func (f *Function) mentionsVRegs(first Reg) bool {
 
 func (v *VReg) mentioned() bool { return v.defs != nil || v.uses != nil }
 
-// refuseReturnInIndent refuses a carriage return before a line's first token. YAML
-// takes it for a line end, so the line would not be indented as it seems to be.
-func (p *parser) refuseReturnInIndent(at int) {
+// refuseLoneReturn refuses a carriage return before the last token of a line. YAML
+// takes it for a line end, so llc would read other lines than there seem to be.
+func (p *parser) refuseLoneReturn(at int) {
 	for {
 		n := strings.IndexByte(p.text[at:], '\r')
 		if n < 0 {
 			return
 		}
 		at += n
-		start, next := lineStart(p.text, at), skipBlanks(p.text, at)
-		if skipBlanks(p.text, start) == next && next < len(p.text) && p.text[next] != '\n' {
-			p.failAt(at, "a carriage return stands in this line's indentation")
+		next := skipBlanks(p.text, at)
+		if next < len(p.text) && p.text[next] != '\n' {
+			p.failAt(at, "a carriage return stands within this line")
 		}
-		at = lineEnd(p.text, at)
+		at = next
 	}
 }

@@ -20,7 +20,7 @@ var (
 	workloads = flag.String("workloads", "", "a `folder` of real MIR")
 	shapes    = flag.String("shapes", "", "`folders`, parted by commas, of the same generated files at growing sizes")
 	files     = flag.String("files", "devlibs|libclc|^[a-z0-9-]+.mir$", "measure the files whose names match this `expression`")
-	runs      = flag.Int("runs", 5, "how often each command runs")
+	runs      = flag.Int("runs", 5, "how often each command runs; a short one runs five times as often")
 	llc       = flag.String("llc", "llc-22", "the `program` to compare with; none to leave it out")
 
 	scratch, rewrite string

@@ -22,12 +22,15 @@ type sample struct {
 // patience bounds one run.
 const patience = 20 * time.Second
 
+// A command that takes under short milliseconds runs shortTurns times as often.
+const short, shortTurns = 500, 5
+
 // measure runs the commands in turn, several times over, and returns each one's medians.
 func measure(commands ...[]string) []sample {
 	samples := make([][]sample, len(commands))
-	for range *runs {
+	for turn := range *runs * shortTurns {
 		for k, command := range commands {
-			if len(samples[k]) == 0 || !math.IsInf(samples[k][0].wall, 1) {
+			if turn == 0 || samples[k][0].wall < short || turn%shortTurns == 0 && !math.IsInf(samples[k][0].wall, 1) {
 				samples[k] = append(samples[k], runOnce(command))
 			}
 		}

@@ -20,12 +20,13 @@ func wholeProcess(inputs []input) {
 }
 
 func variations(inputs []input) {
-	heading("Cores, coverage and the interpreter", "File", "Speed-up on two cores", "CPU with -coverage", "Pass alone with -interpret")
+	heading("Cores, coverage and the interpreter", "File", "Speed-up on two cores", "With two processes", "CPU with -coverage", "Pass alone with -interpret")
 	for _, in := range inputs {
-		s := measure(in.command(rewrite), append([]string{"taskset", "-c", "0"}, in.command(rewrite)...),
-			in.command(rewrite, "-coverage", filepath.Join(scratch, "coverage.json")),
+		under := func(wrapper ...string) []string { return append(wrapper, in.command(rewrite)...) }
+		s := measure(under("taskset", "-c", "0"), under("taskset", "-c", "0,1"), under("sh", "-c", `taskset -c 0 "$@" & taskset -c 1 "$@"; wait`, "sh"),
+			in.command(rewrite), in.command(rewrite, "-coverage", filepath.Join(scratch, "coverage.json")),
 			in.command(rewrite, "-j=1", "-time-passes"), in.command(rewrite, "-j=1", "-time-passes", "-interpret"))
-		fmt.Printf("| %s | %.2f | %.2f | %.1f |\n", in.name(), s[1].wall/s[0].wall, s[2].cpu/s[0].cpu, s[4].pass/s[3].pass)
+		fmt.Printf("| %s | %.2f | %.2f | %.2f | %.1f |\n", in.name(), s[0].wall/s[1].wall, 2*s[0].wall/s[2].wall, s[4].cpu/s[3].cpu, s[6].pass/s[5].pass)
 	}
 }
 

@@ -107,7 +107,7 @@ func (w *walk) search() {
 		spread := w.walkFrom(&from)
 		w.rememberWindow(w.searches.hits[first:], spread)
 	}
-	if len(w.searches.hits) == first {
+	if len(w.searches.hits) == first && !w.config.Guards { // coverage counts each case that matches
 		w.site.barren, w.site.barrenAt = w.start, w.searches.version
 	}
 }
