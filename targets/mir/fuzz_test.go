@@ -119,3 +119,21 @@ func TestATabIndentsALineAnywhereInTheBody(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeaderValueIsFoundInAnyYAMLSpelling(t *testing.T) {
+	for _, c := range []struct{ before, class string }{
+		{"\r    ", "t"}, {"# \u2028\n    ", "t"}, {"# \u0085\n    ", "t"}, {"", `"\x74"`}, {"", "!!str t"}, {"", "&t !!str 't'"},
+	} {
+		text := func(class string) string {
+			return "name: f\nregisters:\n  - { " + c.before + "id: 0, class: " + class + " }\nbody: |\n  bb.0:\n    A %0\n"
+		}
+		docs, functions, err := readAll(strings.NewReader(text(c.class)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		functions[0].Retype(1, Intern("other"), 0)
+		if got := printAll(docs); got != text("other") {
+			t.Errorf("got %q, want %q", got, text("other"))
+		}
+	}
+}

@@ -67,7 +67,7 @@ func (l *locator) offset(node *yaml.Node) int {
 		l.at, l.line, l.column = l.start, 1, 1
 	}
 	for ; l.line < node.Line; l.line++ {
-		l.at, l.column = nextLine(l.text, l.at), 1
+		l.at, l.column = pastYAMLBreak(l.text, l.at), 1
 	}
 	for ; l.column < node.Column; l.column++ {
 		_, size := utf8.DecodeRuneInString(l.text[l.at:])
@@ -76,17 +76,29 @@ func (l *locator) offset(node *yaml.Node) int {
 	return l.at
 }
 
-// word returns the place of a one-word scalar with its quotes and anchor, or of an alias.
+// pastYAMLBreak returns the offset after the next of the line ends that YAML counts.
+func pastYAMLBreak(text string, at int) int {
+	n := strings.IndexAny(text[at:], "\n\r\u0085\u2028\u2029")
+	if n < 0 {
+		return len(text)
+	} else if at += n; strings.HasPrefix(text[at:], "\r\n") {
+		return at + 2
+	}
+	_, size := utf8.DecodeRuneInString(text[at:])
+	return at + size
+}
+
+// word returns the place of a one-word scalar with its quotes, tag and anchor, or of an alias.
 func (l *locator) word(node *yaml.Node) span {
 	start := l.offset(node)
-	end := start + max(strings.Index(l.text[start:], node.Value), 0)
-	if node.Anchor != "" {
-		after := min(start+1+len(node.Anchor), len(l.text))
-		end = after + max(strings.Index(l.text[after:], node.Value), 0)
+	end := start
+	for end < len(l.text) && (l.text[end] == '&' || l.text[end] == '!') {
+		end = skipYAMLSpace(l.text, end+max(1, strings.IndexAny(l.text[end:], " \t\r\n")))
 	}
-	end += len(node.Value)
-	if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
-		end++
+	if end < len(l.text) && node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+		end += strings.IndexByte(l.text[end+1:], l.text[end]) + 2
+	} else {
+		end += max(strings.Index(l.text[end:], node.Value), 0) + len(node.Value)
 	}
 	return span{int32(start), int32(min(end, len(l.text)))}
 }
