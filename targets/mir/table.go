@@ -61,7 +61,7 @@ func (p *parser) plainTable(text string, at int) bool {
 		end = skipAll(text, end, nameChar)
 		rest := len(noHints)
 		if !strings.HasPrefix(text[end:], noHints+"}") {
-			rest = strings.IndexByte(text[end:], '}')
+			rest = hintsLength(text[end:])
 		}
 		if rest < 0 || !is(text[start], letterChar) {
 			return false
@@ -73,6 +73,43 @@ func (p *parser) plainTable(text string, at int) bool {
 		at = skipYAMLSpace(text, end+rest+1)
 	}
 	return true
+}
+
+// hintsLength returns the offset of the brace that ends an entry, or -1 if more than llc's own keys stand before it.
+func hintsLength(text string) int {
+	at := 0
+	take := func(token string) bool {
+		next := len(text) - len(strings.TrimLeft(text[at:], " \r\n"))
+		found := strings.HasPrefix(text[next:], token)
+		if found {
+			at = next + len(token)
+		}
+		return found
+	}
+	for take(",") {
+		switch {
+		case take("preferred-register: '"):
+			take("%")
+			if at = skipAll(text, at, nameChar); !take("'") {
+				return -1
+			}
+		case take("flags: ["):
+			for take(""); at < len(text) && is(text[at], letterChar); take("") {
+				if at = skipAll(text, at, nameChar); !take(",") {
+					break
+				}
+			}
+			if !take("]") {
+				return -1
+			}
+		default:
+			return -1
+		}
+	}
+	if !take("}") {
+		return -1
+	}
+	return at - 1
 }
 
 func (p *parser) decodedTable(list *field) {
