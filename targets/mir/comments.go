@@ -43,7 +43,8 @@ func StripComments(documentText string) string {
 		}
 		if fresh {
 			// The first line sets the scalar's indentation, as the comment before it did.
-			kept, fresh = kept[:inner]+strings.TrimLeft(kept[inner:], " "), false
+			spaces := len(kept) - len(strings.TrimLeft(kept, " "))
+			kept, fresh = kept[max(0, spaces-inner):], false
 		}
 		if parent < 0 && opensBlockScalar(kept) {
 			parent, inner, fresh = indent, 0, true

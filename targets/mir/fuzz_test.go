@@ -138,3 +138,9 @@ func TestAHeaderValueIsFoundInAnyYAMLSpelling(t *testing.T) {
 		}
 	}
 }
+
+func TestALineMayBeIndentedLessThanTheStrippedCommentAboveIt(t *testing.T) {
+	if got, want := StripComments("body: |\n      ; c\n  A\n"), "body: |\n  A\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
