@@ -102,6 +102,7 @@ func TestMisleadingIndentation(t *testing.T) {
 		"name: f\nbody: |\n bb.0:\n  A\n \r B\n":                                    "in.mir:5:2: error: a carriage return stands within this line",
 		"name: f\nbody: |\n bb.0:\r\r\n  A\r {\n  }\n":                              "in.mir:4:4: error: a carriage return stands within this line",
 		"name: f\nregisters:\n  - { id: 0, class: a: b,\n  - { id: 1, class: a }\n": "in.mir:2:1: error: expected a YAML list after 'registers:'",
+		"name: f\nregisters:\n- { id: 0, class: a }\n-x y: 1\n":                     "in.mir:2:1: error: expected a YAML list after 'registers:'",
 		"  name: f\n  registers:\n  - id: 0\n    class: a\n0\n":                     "in.mir:5:1: error: this line is indented less than the function's first key",
 		"name: f\nregisters:\n  - { id: 0, class: a }\nframe Info:\n  x: 1\n":       "in.mir:4:1: error: expected a key of a machine function, such as 'name:' or 'body:'",
 	} {

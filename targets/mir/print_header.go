@@ -131,8 +131,8 @@ func (p *printer) updatePositions(key string) {
 	if f == nil || !strings.Contains(p.text[f.value:f.end], "offset") {
 		return
 	}
-	list, _ := p.decode(f)
-	if list == nil {
+	list, whole := p.decode(f)
+	if !whole {
 		return
 	}
 	offsets := p.callOffsets()

@@ -114,8 +114,8 @@ func hintsLength(text string) int {
 
 func (p *parser) decodedTable(list *field) {
 	f := p.f
-	node, err := f.decode(list)
-	if err != nil || node == nil || node.Kind != yaml.SequenceNode && node.Tag != "!!null" {
+	node, whole := f.decode(list)
+	if !whole || node.Kind != yaml.SequenceNode && node.Tag != "!!null" {
 		p.failAt(int(list.start), "expected a YAML list after 'registers:'")
 	}
 	places := f.locator(list)

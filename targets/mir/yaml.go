@@ -11,16 +11,14 @@ import (
 // Headers in other layouts than llc's own are read here. They are decoded to
 // nodes only, so aliases are never expanded.
 
-// decode returns the value of a field, or nil if it is not YAML.
-func (h *header) decode(f *field) (*yaml.Node, error) {
+// decode returns the value of a field, or nil if it is not YAML. It is whole unless YAML finds another key in its text.
+func (h *header) decode(f *field) (value *yaml.Node, whole bool) {
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(h.text[backOverBlanks(h.text, int(f.start)):f.end]), &root); err != nil {
-		return nil, err
+	if yaml.Unmarshal([]byte(h.text[backOverBlanks(h.text, int(f.start)):f.end]), &root) != nil || len(root.Content) == 0 {
+		return nil, false
 	}
-	if len(root.Content) == 0 {
-		return nil, nil
-	}
-	return child(root.Content[0], f.key), nil
+	value = child(root.Content[0], f.key)
+	return value, value != nil && len(root.Content[0].Content) == 2
 }
 
 // child returns the value of a key in a mapping, or nil.
