@@ -63,6 +63,8 @@ type Context struct {
 type Frame struct {
 	*Context
 	Slots []Value
+
+	offering *Find // the search whose offers are being tried, if any
 }
 
 // Fill puts a call's arguments in the first slots. For so few, copy is slower.
@@ -88,8 +90,10 @@ func (c *Context) Push(slots int) *Frame {
 	if c.depth == len(c.frames) || len(c.frames[c.depth].Slots) < slots {
 		c.makeFrame(slots)
 	}
+	f := c.frames[c.depth]
 	c.depth++
-	return c.frames[c.depth-1]
+	f.offering = nil
+	return f
 }
 
 func (c *Context) makeFrame(slots int) {

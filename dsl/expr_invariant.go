@@ -6,6 +6,15 @@ type searchScope struct {
 	first int // the slots from here on may differ from one of its offers to the next
 }
 
+// StartOffers says that the steps after a search are about to run for each of its offers, so that they may keep what
+// is the same for all. It lasts until the frame's next search.
+func (f *Frame) StartOffers(search *Find) {
+	f.offering = search
+	for _, slot := range search.invariants {
+		f.Slots[slot] = Value{}
+	}
+}
+
 // invariant checks a call. If its value is the same for all that the latest search offers, it is computed once.
 func (c *exprChecker) invariant(check func() typed) typed {
 	outer, first := c.varying, len(c.names)
@@ -16,10 +25,10 @@ func (c *exprChecker) invariant(check func() typed) typed {
 	if varies || c.search == nil || v.t.invalid() {
 		return v
 	}
-	slot, eval, whole := c.temp(v.t), v.eval, c.out
-	c.search.Invariants = append(c.search.Invariants, slot)
+	slot, eval, whole, search := c.temp(v.t), v.eval, c.out, c.search.Find
+	search.invariants = append(search.invariants, slot)
 	return node(v.t, func(f *Frame) Value {
-		if f.Slots[slot].IsNil() || whole.opaque || f.Witness != nil {
+		if f.Slots[slot].IsNil() || f.offering != search || whole.opaque || f.Witness != nil {
 			f.Slots[slot] = eval(f)
 		}
 		return f.Slots[slot]

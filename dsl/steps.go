@@ -107,8 +107,8 @@ type Find struct {
 	FromSlot int
 	// Late is set if an earlier step of its case may have changed the function.
 	Late bool
-	// Invariants are slots in which later steps keep what is the same for all offers. They are to be nil before the first.
-	Invariants []int
+
+	invariants []int // slots; see Frame.StartOffers
 }
 
 // Track is a value that a search carries.

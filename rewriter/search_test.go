@@ -65,3 +65,11 @@ func TestASearchSeesAnOpcodeThatItsOwnCaseHasInserted(t *testing.T) {
 		t.Errorf("got\n%s", out)
 	}
 }
+
+func TestAGuardAfterASearchMayBeDecidedByTheOpcode(t *testing.T) {
+	rules := loadText(t, "target amdgpu\nrule r {\n match i: S_SLEEP|S_WAKEUP\n find S_NOP _ before i\n where hasOperand(i, \"simm16\")\n erase i\n}\n")
+	const head = "name: f\nbody: |\n  bb.0:\n    S_NOP 0\n"
+	if out, _ := apply(t, rules, head+"    S_WAKEUP\n    S_SLEEP 1\n", rewriter.Options{CPU: "gfx900"}); out != head+"    S_WAKEUP\n" {
+		t.Errorf("got\n%s", out)
+	}
+}

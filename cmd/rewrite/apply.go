@@ -93,7 +93,6 @@ func (a *apply) run(files []string) (err error) {
 	} else if a.check && a.diff {
 		return errors.New("-check and -diff do not go together")
 	}
-	prepareHeap()
 	a.load = sync.OnceValues(a.load)
 	a.options.OnWarning, a.options.Trace = printWarning, a.trace
 	if a.check || a.trace || a.options.Limit != nil {

@@ -14,13 +14,16 @@ const (
 )
 
 // prepareHeap cuts the two costs that dominate a run of a tenth of a second: page faults and collections.
-func prepareHeap() {
+// Huge pages pay only if MIR is to be streamed.
+func prepareHeap(streams bool) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	debug.SetGCPercent(-1)
-	preferHugePages(make([]byte, startBytes))
-	runtime.GC() // frees that block, for the heap to start in
+	if streams {
+		debug.SetGCPercent(-1)
+		preferHugePages(make([]byte, startBytes))
+		runtime.GC() // frees that block, for the heap to start in
+	}
 	pace(0)
 }
 

@@ -52,6 +52,7 @@ func run(args []string) int {
 		printError(errors.New(spell.Unknown("subcommand or file", args[0], maps.Keys(commands)) + " (see rewrite -help)"))
 		return exitError
 	}
+	prepareHeap(name == "")
 	flags := flag.NewFlagSet(strings.TrimSpace("rewrite "+name), flag.ContinueOnError)
 	body := commands[name].setup(flags)
 	args, err := parseFlags(flags, args)

@@ -47,9 +47,7 @@ func (m *Machine) find(a *activation, s *dsl.Find, rest []dsl.Step) bool {
 	if first < last && m.logged() != 0 {
 		before = m.mark()
 	}
-	for _, slot := range s.Invariants {
-		f.Slots[slot] = dsl.Value{}
-	}
+	f.StartOffers(s)
 	for k := first; k < last && !found; k++ {
 		h := &m.searches.hits[k]
 		if load(f, s, h); site.fit(h.instr.Op) == matches && !m.explain.on {
