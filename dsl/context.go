@@ -276,6 +276,8 @@ func (c *Context) InClass(v Value, class *targets.Class) bool {
 	if v.Kind == Reg {
 		if v.Reg().IsPhysical() {
 			return class.Contains(v.Reg())
+		} else if v.Sub() != 0 && class.IsEmpty() {
+			return false // a part's class has members, and may take long to find
 		}
 		own = c.ClassOf(v)
 	}

@@ -46,7 +46,11 @@ func (c *Context) contains(v, wanted Value) bool {
 			return long.index[key]
 		}
 	}
-	return slices.ContainsFunc(c.ElemsOf(v), wanted.Equal)
+	if wanted.Kind == Block {
+		b := wanted.Block()
+		return slices.ContainsFunc(c.ElemsOf(v), func(elem Value) bool { return elem.Kind == Block && elem.Block() == b })
+	}
+	return slices.ContainsFunc(c.ElemsOf(v), func(elem Value) bool { return wanted.Equal(elem) })
 }
 
 func (l *longList) buildIndex() {

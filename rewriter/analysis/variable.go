@@ -134,15 +134,36 @@ type valueFlow struct {
 	inputs  edges // of a join, in the order of its block's reachable predecessors
 }
 
+// fewOrigins is how many of a flow are searched without an index.
+const fewOrigins = 6
+
+// dominators returns each node's immediate dominator, and the nodes with dominators first.
+// Most flows are one join of several values, which only the root dominates.
+func (g *valueFlow) dominators() (idom, order []node) {
+	const firstInput = 2
+	if len(g.origins) <= firstInput+1 || slices.ContainsFunc(g.origins[firstInput:], func(o origin) bool { return o.kind == joined }) {
+		return immediateDominators(0, g.inputs.reversed(), g.inputs)
+	}
+	order = make([]node, len(g.origins))
+	for n := range order {
+		order[n] = node(n)
+	}
+	return make([]node, len(g.origins)), order
+}
+
 // flowInto returns the flow into the join at start.
 func (v *Variable) flowInto(start node) valueFlow {
-	g := valueFlow{[]origin{{}}, edges{nil}}
-	numbers := map[origin]node{}
+	g := valueFlow{make([]origin, 1, fewOrigins), make(edges, 1, fewOrigins)}
+	later := map[origin]node{}
 	number := func(o origin) node {
-		n, seen := numbers[o]
-		if !seen {
-			n = node(len(g.origins))
-			numbers[o], g.origins, g.inputs = n, append(g.origins, o), append(g.inputs, nil)
+		if at := slices.Index(g.origins[1:min(len(g.origins), fewOrigins)], o); at >= 0 {
+			return node(at + 1)
+		} else if n, seen := later[o]; seen {
+			return n
+		}
+		n := node(len(g.origins))
+		if g.origins, g.inputs = append(g.origins, o), append(g.inputs, nil); n >= fewOrigins {
+			later[o] = n
 		}
 		return n
 	}
@@ -170,7 +191,7 @@ func (v *Variable) flowInto(start node) valueFlow {
 // dominator's value. The others are where values meet.
 func (v *Variable) resolve(start node) {
 	f, g := v.a.f, v.flowInto(start)
-	idom, order := immediateDominators(0, g.inputs.reversed(), g.inputs)
+	idom, order := g.dominators()
 	values := make([]value, len(g.origins))
 	for _, n := range order[1:] {
 		if g.origins[n].kind != joined {

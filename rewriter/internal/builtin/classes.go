@@ -1,8 +1,6 @@
 package builtin
 
 import (
-	"iter"
-
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -69,14 +67,15 @@ func allowsClass(f *frame, a []value) value {
 		return value{}
 	}
 	f.Host.Watch(r)
-	for _, operands := range []iter.Seq[*mir.Operand]{f.Fn.Defs(r), f.Fn.Uses(r)} {
-		for o := range operands {
-			if needed := operandClass(f, o); needed != nil && !needed.HasSubclass(a[1].Class()) {
-				return dsl.BoolValue(false)
-			}
-		}
+	allowed := true
+	takes := func(o *mir.Operand) bool {
+		needed := operandClass(f, o)
+		allowed = allowed && (needed == nil || needed.HasSubclass(a[1].Class()))
+		return allowed
 	}
-	return dsl.BoolValue(true)
+	f.Fn.Defs(r)(takes)
+	f.Fn.Uses(r)(takes)
+	return dsl.BoolValue(allowed)
 }
 
 // operandClass returns the class that o's opcode demands of its whole register, or nil.
