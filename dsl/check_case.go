@@ -15,14 +15,7 @@ func (p *Program) checkPart(part *Part) {
 		return
 	}
 	part.checked = true
-	var decl *syntax.Decl
-	if part.ahead != nil {
-		decl, _ = part.ahead()
-	}
-	if part.ahead = nil; decl == nil {
-		decl = p.parse(part.Pos.File, part.chunk)
-	}
-	switch {
+	switch decl := p.parse(part.Pos.File, part.chunk); {
 	case decl == nil:
 	case decl.Rule != nil:
 		part.cases = []*Case{p.checkCase(part, decl.Rule.Name.Text, nil, decl.Rule)}

@@ -36,7 +36,7 @@ func Prepare() { syntax.Prepare() }
 // returns them with as much of the program as it could make out, which must not be run.
 func Load(files []*File, functions []*Function) (*Program, error) {
 	syntax.Prepare()
-	p := &Program{Files: files, functions: make(map[string][]*Function, len(functions)), symbols: make(map[scopedName]*Symbol, 4*len(files))}
+	p := &Program{Files: files, ahead: map[Pos]parsing{}, functions: make(map[string][]*Function, len(functions)), symbols: make(map[scopedName]*Symbol, 4*len(files))}
 	for _, f := range functions {
 		key := functionKey(f.Name, f.Member)
 		p.functions[key] = append(p.functions[key], f)
@@ -131,7 +131,7 @@ func (p *Program) errors() Errors {
 }
 
 func (p *Program) parse(file *File, chunk syntax.Chunk) *syntax.Decl {
-	decl, err := syntax.Parse(file.Text, chunk)
+	decl, err := p.takeParsing(file, chunk)()
 	if err != nil {
 		p.errorf(Pos{file, err.Offset}, "%s", err.Message)
 	}

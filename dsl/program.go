@@ -1,7 +1,6 @@
 package dsl
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +21,7 @@ type Program struct {
 	functions      map[string][]*Function
 	symbols        map[scopedName]*Symbol
 	tests          []pendingTest
+	ahead          map[Pos]parsing // by the start of a declaration
 	faults         []fault
 	numConsts      int
 	numCases       int
@@ -132,7 +132,6 @@ type Part struct {
 	chunk   syntax.Chunk
 	symbol  *Symbol
 	checked bool
-	ahead   func() (*syntax.Decl, *syntax.Error) // set by ReadAhead
 	cases   []*Case
 
 	shortNames []Name // of "func f() = ..."
@@ -148,28 +147,6 @@ func (p *Part) Cases() []*Case {
 		Faultf("%v", p.program.errors())
 	}
 	return p.cases
-}
-
-// ReadAhead has another goroutine parse the parts, whose Cases are about to be asked for in this order.
-func ReadAhead(parts []*Part) {
-	if len(parts) < 2 {
-		return
-	}
-	program := parts[0].program
-	program.checking.Lock()
-	defer program.checking.Unlock()
-	var reads []func() (*syntax.Decl, *syntax.Error)
-	for _, p := range parts {
-		if !p.checked && p.ahead == nil {
-			p.ahead = sync.OnceValues(func() (*syntax.Decl, *syntax.Error) { return syntax.Parse(p.Pos.File.Text, p.chunk) })
-			reads = append(reads, p.ahead)
-		}
-	}
-	go func() {
-		for _, read := range slices.Backward(reads) { // towards the checker, so that neither waits for the other
-			_, _ = read()
-		}
-	}()
 }
 
 // Safety is a set of safety conditions.
