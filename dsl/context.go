@@ -67,8 +67,9 @@ type Frame struct {
 	offering *Find // the search whose offers are being tried, if any
 }
 
-// Fill puts a call's arguments in the first slots. For so few, copy is slower.
+// Fill puts a call's arguments in the first slots.
 func (f *Frame) Fill(args []Value) {
+	//lint:ignore S1001 for so few, a call of copy is slower
 	for k := range args {
 		f.Slots[k] = args[k]
 	}
