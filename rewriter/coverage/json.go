@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -70,7 +71,13 @@ func (f *file) validate() error {
 	return nil
 }
 
-// packs lists the embedded packs with no counts.
+// retired has the records, with no counts, of embedded files as earlier releases had them.
+// Their coverage files have only the digests.
+//
+//go:embed retired.json
+var retired []byte
+
+// packs lists the embedded packs with no counts, and then the retired files.
 var packs = sync.OnceValues(func() (*Profile, error) {
 	rules, err := rewriter.Load(rewriter.Builtin)
 	if err == nil {
@@ -79,7 +86,9 @@ var packs = sync.OnceValues(func() (*Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return whole(rules.Program(), new(rewriter.Report), true), nil
+	var earlier []*file
+	err = json.Unmarshal(retired, &earlier)
+	return &Profile{append(whole(rules.Program(), new(rewriter.Report), true).files, earlier...)}, err
 })
 
 // complete gives the record of an embedded file its text and its untried cases.
@@ -90,7 +99,7 @@ func complete(f file) (*file, error) {
 	}
 	at := slices.IndexFunc(all.files, func(own *file) bool { return own.Path == f.Path && own.SHA256 == f.SHA256 })
 	if at < 0 {
-		return nil, fmt.Errorf("it was made from other rule text: the built-in %s is that of another release", f.Path)
+		return nil, fmt.Errorf("it was made from other rule text: the built-in %s is that of another release, later than this one or modified", f.Path)
 	}
 	f.Builtin, f.Text, f.embedded = false, all.files[at].Text, true
 	f.Cases = slices.Concat(all.files[at].Cases, f.Cases)
