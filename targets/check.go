@@ -54,8 +54,8 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 	}
 	if op.Is(IsGeneric) {
 		err = cmp.Or(v.checkTypes(), v.checkConstant(), v.checkBanks())
-	} else {
-		err = v.checkEncoding()
+	} else if s.Target.code.Check != nil {
+		err = s.Target.code.Check(v)
 	}
 	if err != nil {
 		return nil, err
@@ -63,13 +63,9 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 	return narrow, nil
 }
 
-// checkEncoding runs the target's own checks.
-func (v *instrView) checkEncoding() error {
-	if len(v.Target.code.Checks) == 0 {
-		return nil
-	}
+func (v *instrView) Run(all []view.Check) error {
 	checks := v.Target.checks.get(v.opcode.Name, func(mir.Sym) *[]view.Check {
-		return new(slices.DeleteFunc(slices.Clone(v.Target.code.Checks), func(c view.Check) bool { return !v.Is(c.Property) }))
+		return new(slices.DeleteFunc(slices.Clone(all), func(c view.Check) bool { return !v.Is(c.Property) }))
 	})
 	for _, check := range *checks {
 		if err := check.Run(v); err != nil {

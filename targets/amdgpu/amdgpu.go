@@ -17,7 +17,7 @@ const (
 
 // Code is the target's part in targets.Subtarget.Check and targets.Target.Queries.
 var Code = view.Code{
-	Checks:  checks,
+	Check:   func(i view.Instr) error { return i.Run(checks) },
 	Restart: prepareRestart,
 	// Constant memory is a view of global memory. A flat address or a buffer reaches several.
 	Memories: map[int]int{

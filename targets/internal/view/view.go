@@ -27,6 +27,8 @@ type Instr interface {
 	Overlap(a, b mir.Reg) bool
 	// Describe spells operand k for a message.
 	Describe(k int) string
+	// Run runs those checks that are for its opcode, up to the first error. A target has one such list.
+	Run(checks []Check) error
 }
 
 // Slot describes an operand of an opcode.
@@ -38,7 +40,9 @@ type Slot struct {
 
 // Code is what a target knows about encodings beyond its tables.
 type Code struct {
-	Checks  []Check
+	// Check says why an instruction whose operands have the right kinds and
+	// classes cannot be encoded. It may be nil.
+	Check   func(Instr) error
 	Queries []Query
 	// Memories numbers the memory that each address space lies in. One that is
 	// missing may reach any.
@@ -49,8 +53,7 @@ type Code struct {
 	NoRestart string
 }
 
-// Check says why an instruction cannot be encoded. It gets those that have a
-// property, and whose operands have the right kinds and classes.
+// Check is a part of Code.Check, for the instructions that have a property.
 type Check struct {
 	Property string
 	Run      func(Instr) error
