@@ -40,6 +40,12 @@ const (
 	IsNeverUniform
 	IsIndirectBranch
 	IsMoveRegister
+	IsLabel           // defines a symbol for its place; it also has IsPosition
+	IsPosition        // describes the place where it stands, and so is neither unused nor to be crossed
+	IsLifetimeMarker  // starts or ends the life of a stack slot
+	IsFrameAdjustment // opens or closes the frame of a call
+	IsLandingMarker   // an indirect branch must land on it; see also Target.IsLandingMarker
+	AssumesUpperBits  // relies on what the instruction that wrote its source did to the rest of the register
 )
 
 // OperandKind says what an operand of an opcode may be.

@@ -224,6 +224,14 @@ func (t *Target) Ambient() []mir.Reg {
 // Reserved reports whether r is always live, although no liveins list has it.
 func (t *Target) Reserved(r mir.Reg) bool {
 	return r.IsPhysical() && *t.reserved.get(r.Name(), func(mir.Sym) *bool {
-		return new(slices.ContainsFunc(t.table.List("reserved"), func(name string) bool { return t.Overlap(physical(name), r) }))
+		return new(t.Constant(r) || slices.ContainsFunc(t.table.List("reserved"), func(name string) bool { return t.Overlap(physical(name), r) }))
+	})
+}
+
+// Constant reports whether a write to r reaches nothing, and every read of it
+// gives the same value. Such a register is also reserved.
+func (t *Target) Constant(r mir.Reg) bool {
+	return r.IsPhysical() && *t.constant.get(r.Name(), func(mir.Sym) *bool {
+		return new(slices.ContainsFunc(t.table.List("constant"), func(name string) bool { return t.Covers(physical(name), r) }))
 	})
 }

@@ -63,16 +63,19 @@ type Target struct {
 	registers cache[Register]
 	indices   cache[subRegIndex]
 	reserved  cache[bool]
+	constant  cache[bool]
+	landings  cache[[]string]     // by opcode
 	checks    cache[[]view.Check] // by opcode
 
 	properties, relations, classOrder, operandNames, placeholders lazy[[]string]
-	ambient                                                       lazy[[]mir.Reg]
+	ambient, frame                                                lazy[[]mir.Reg]
 	propertyNumbers                                               lazy[map[string]Property]
 	operandLists                                                  memo[string, operandList] // many opcodes share each
 	traitSets                                                     memo[string, traits]
 	sets                                                          memo[[2]string, table.Set]
 	byWidth                                                       memo[int, []*Class]
 	narrowed                                                      memo[narrowingKey, *Class]
+	saved                                                         memo[[2]string, []mir.Reg] // by triple and convention
 	subtargets                                                    memo[[2]string, *Subtarget]
 }
 

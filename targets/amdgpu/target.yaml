@@ -10,6 +10,13 @@ reserved: [exec, mode, flat_scr, xnack_mask, tba, tma, sgpr_null64, lds_direct, 
            src_shared_base, src_shared_limit, src_private_base, src_private_limit, src_flat_scratch_base,
            src_pops_exiting_wave_id, sp_reg, fp_reg, private_rsrc_reg, asynccnt, tensorcnt,
            ttmp0_ttmp1_ttmp2_ttmp3_ttmp4_ttmp5_ttmp6_ttmp7_ttmp8_ttmp9_ttmp10_ttmp11_ttmp12_ttmp13_ttmp14_ttmp15]
+# Constant registers beyond those that LLVM marks.
+constant: [sgpr_null64, sgpr_null128, sgpr_null256]
+# The stack pointer, then the frame and base pointers.
+frame: [sgpr32, sgpr33, sgpr34, sp_reg, fp_reg]
+# Groups of triples with the same calling conventions. The first that fits counts.
+systems:
+  - {dump: amdgcn-amd-amdhsa, machines: [gfx900, gfx90a]}
 # These stand for registers that are not chosen yet, so they suit any class.
 placeholders: [private_rsrc_reg, sp_reg, fp_reg]
 files:
@@ -123,6 +130,7 @@ flags:
   63: [SWMMAC, V_SWMMAC_F32_16X16X32_F16_w32_twoaddr]
 
 properties:
+  - {name: isFrameAdjustment, opcodes: ["ADJCALLSTACK*"]}
   - {name: isDivergentBranch, opcodes: [SI_IF, SI_ELSE, SI_LOOP]}
   # Image and dual-issue opcodes have no pseudo, so MIR holds their encodings.
   - {name: isEncoding, without: [isPseudo, MIMG, VIMAGE, VSAMPLE], except: ["V_DUAL_*", V_ILLEGAL]}

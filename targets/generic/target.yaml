@@ -5,6 +5,12 @@ dump: aarch64-unknown-linux
 properties:
   - {name: isPHI, opcodes: [PHI, G_PHI]}
   - {name: isCopy, opcodes: [COPY]}
+  - {name: isLabel, opcodes: [EH_LABEL, GC_LABEL, ANNOTATION_LABEL]}
+  - name: isPosition
+    opcodes: [EH_LABEL, GC_LABEL, ANNOTATION_LABEL, CFI_INSTRUCTION, LOCAL_ESCAPE, JUMP_TABLE_DEBUG_INFO, RELOC_NONE,
+              FENTRY_CALL, PATCHABLE_FUNCTION_ENTER, PATCHABLE_FUNCTION_EXIT, STACKMAP, G_INVOKE_REGION_START]
+  - {name: isLifetimeMarker, opcodes: [LIFETIME_START, LIFETIME_END]}
+  - {name: assumesUpperBits, opcodes: [SUBREG_TO_REG]}
 
 # Opcodes whose first two sources can be swapped.
 commutes:

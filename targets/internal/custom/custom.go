@@ -27,7 +27,7 @@ func Read(file string, text []byte, generic table.Table) (string, table.Table, e
 	r := &reader{document: document{file: file}}
 	root := r.parse(text)
 	top := r.fields(root, "name", "triples", "features", "cpus", "subRegisters", "registers", "classes", "banks",
-		"ambient", "reserved", "properties", "opcodes")
+		"ambient", "reserved", "constant", "stackPointer", "framePointers", "calleeSaved", "properties", "opcodes")
 	if r.fault == nil && top["name"] == nil {
 		r.fail(root, "the target needs a name")
 	}
@@ -35,6 +35,7 @@ func Read(file string, text []byte, generic table.Table) (string, table.Table, e
 	r.readTriples(top["triples"])
 	r.readFeatures(top["features"], top["cpus"])
 	r.readRegisters(top)
+	r.readConventions(top)
 	r.readProperties(top["properties"])
 	r.readOpcodes(top["opcodes"], generic)
 	if r.fault != nil {
@@ -75,7 +76,7 @@ func (r *reader) readFeatures(features, cpus *yaml.Node) {
 func (r *reader) readProperties(n *yaml.Node) {
 	r.properties = slices.Clone(table.CommonProperties)
 	for _, item := range r.items(n) {
-		if slices.Contains(r.properties, r.name(item)) {
+		if slices.Contains(r.properties[:table.FixedProperties], r.name(item)) || r.ownsProperty(item.Value) {
 			r.fail(item, "the property %q exists already", item.Value)
 		}
 		if r.properties = append(r.properties, item.Value); len(r.properties) > table.MaxProperties {
@@ -83,6 +84,26 @@ func (r *reader) readProperties(n *yaml.Node) {
 		}
 	}
 	r.out.List("properties", r.properties[len(table.CommonProperties):])
+}
+
+func (r *reader) ownsProperty(name string) bool {
+	return slices.Contains(r.properties[len(table.CommonProperties):], name)
+}
+
+func (r *reader) readConventions(top map[string]*yaml.Node) {
+	frame := r.allKnown(top["framePointers"], "register", r.registers)
+	if n := top["stackPointer"]; n != nil {
+		frame = slices.Insert(frame, 0, r.known(n, "register", r.registers))
+	} else if len(frame) > 0 {
+		r.fail(top["framePointers"], "a target with frame pointers needs a stackPointer")
+	}
+	r.out.List("frame", frame)
+	lists := map[string]string{}
+	for convention, registers := range r.entries(top["calleeSaved"]) {
+		lists[convention.Value] = r.out.Share("saved", strings.Join(r.allKnown(registers, "register", r.registers), " "))
+	}
+	r.out.Add("system", "any", "", table.Pairs(lists))
+	r.out.List("systems", []string{"any"})
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

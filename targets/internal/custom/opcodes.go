@@ -54,6 +54,9 @@ func (r *reader) readOpcodes(n *yaml.Node, generic table.Table) {
 		if commuted != "" {
 			flags = append(flags, "isCommutable")
 		}
+		if slices.Contains(flags, "isLabel") && !r.ownsProperty("isLabel") && !r.ownsProperty("isPosition") {
+			flags = append(flags, "isPosition")
+		}
 		list := func(key, what string, names []string) string {
 			return strings.Join(r.allKnown(op.fields[key], what, names), " ")
 		}

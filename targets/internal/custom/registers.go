@@ -86,7 +86,12 @@ func (r *reader) readRegisters(top map[string]*yaml.Node) {
 	r.registers = sortedKeys(registers)
 	ambient := r.allKnown(top["ambient"], "register", r.registers)
 	r.out.List("ambient", ambient)
-	r.out.List("reserved", slices.Concat(ambient, r.allKnown(top["reserved"], "register", r.registers)))
+	reserved := slices.Concat(ambient, r.allKnown(top["reserved"], "register", r.registers))
+	if n := top["stackPointer"]; n != nil {
+		reserved = append(reserved, r.known(n, "register", r.registers))
+	}
+	r.out.List("reserved", reserved)
+	r.out.List("constant", r.allKnown(top["constant"], "register", r.registers))
 	r.out.List("banks", r.names(top["banks"]))
 }
 

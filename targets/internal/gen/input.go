@@ -40,7 +40,11 @@ type facts struct {
 		Name    string
 		Classes []string
 	}
-	StandIns []struct {
+	Constant, Frame []string
+	PreserveAll     []string `yaml:"preserveAll"`
+	Systems         []system
+	LandingMarkers  map[string][]string `yaml:"landingMarkers"`
+	StandIns        []struct {
 		Class, Opcode string
 		Operand       int
 	} `yaml:"standIns"`
@@ -92,9 +96,10 @@ func matches(globs []string, name string) bool {
 type dump struct {
 	Opcodes   []*opcode
 	Registers []struct {
-		Name  string
-		Units []int
-		Subs  map[string]string
+		Name     string
+		Units    []int
+		Subs     map[string]string
+		Constant bool
 	}
 	Classes []struct {
 		Name       string

@@ -1,11 +1,11 @@
 // Command gen writes each target's tables.tsv from LLVM 22's libraries and the
-// target.yaml beside it. Run it in the folder targets, as go generate does. It
-// needs g++ and Debian's llvm-22-dev.
+// target.yaml beside it. Run it in the folder targets, as go generate does. Its
+// arguments, if any, name the targets to write. It needs g++ and Debian's llvm-22-dev.
 package main
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -13,15 +13,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-//go:embed dumper/dump.cpp
-var dumperSource string
+//go:embed dumper
+var dumperSources embed.FS
 
 func main() {
 	check := flag.Bool("check", false, "write nothing, and fail if a table is stale")
-	dumper := flag.String("dumper", "", "use this build of dumper/dump.cpp")
+	dumper := flag.String("dumper", "", "use this build of the folder dumper")
 	flag.Parse()
 	if err := run(*dumper, *check); err != nil {
 		log.Fatal(err)
@@ -44,6 +45,9 @@ func run(dumper string, check bool) error {
 		}
 	}
 	for _, source := range sources {
+		if flag.NArg() > 0 && !slices.Contains(flag.Args(), filepath.Dir(source)) {
+			continue
+		}
 		text, err := generate(dumper, source)
 		if err != nil {
 			return fmt.Errorf("%s: %w", source, err)
@@ -71,18 +75,31 @@ func output(program string, arguments ...string) ([]byte, error) {
 	return text, nil
 }
 
+// ask runs the dumper and decodes its answer.
+func ask[T any](dumper string, answer *T, arguments ...string) error {
+	text, err := output(dumper, arguments...)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, answer)
+}
+
 // buildDumper links statically, because libLLVM.so hides the targets' functions.
 func buildDumper(folder string) (string, error) {
-	source, dumper := filepath.Join(folder, "dump.cpp"), filepath.Join(folder, "dump")
-	if err := os.WriteFile(source, []byte(dumperSource), 0o644); err != nil {
+	if err := os.CopyFS(folder, dumperSources); err != nil {
 		return "", err
 	}
+	sources, err := filepath.Glob(filepath.Join(folder, "dumper", "*.cpp"))
+	if err != nil {
+		return "", err
+	}
+	dumper := filepath.Join(folder, "dump")
 	flags, err := output("llvm-config-22", "--cxxflags", "--ldflags", "--link-static", "--libs",
 		"amdgpucodegen", "amdgpuasmparser", "spirvcodegen", "aarch64codegen", "x86codegen", "riscvcodegen")
 	if err != nil {
 		return "", err
 	}
-	arguments := append([]string{source, "-o", dumper}, strings.Fields(string(flags))...)
+	arguments := slices.Concat(sources, []string{"-o", dumper}, strings.Fields(string(flags)))
 	_, err = output("g++", append(arguments, "-lz", "-l:libzstd.so.1")...)
 	return dumper, err
 }
@@ -92,11 +109,8 @@ func generate(dumper, source string) ([]byte, error) {
 	if err := g.facts.read(source); err != nil {
 		return nil, err
 	}
-	text, err := output(dumper, g.facts.Dump)
+	err := ask(dumper, &g.llvm, g.facts.Dump)
 	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(text, &g.llvm); err != nil {
 		return nil, err
 	}
 	if len(g.facts.Families) > 0 {
@@ -108,6 +122,9 @@ func generate(dumper, source string) ([]byte, error) {
 	if !shared {
 		g.addRegisters()
 		g.addCPUs()
+		if err := g.addConventions(dumper); err != nil {
+			return nil, err
+		}
 	}
 	if err := g.addOpcodes(shared); err != nil {
 		return nil, err

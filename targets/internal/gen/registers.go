@@ -23,7 +23,11 @@ func (g *generator) addRegisters() {
 		}
 	}
 	tuples := map[string][]string{}
+	constant := slices.Clone(g.facts.Constant)
 	for _, r := range g.llvm.Registers {
+		if r.Constant {
+			constant = append(constant, r.Name)
+		}
 		shape, index := table.ShapeOf(r.Name)
 		if shape.Parts == 0 || !slices.Contains(files, shape.Stem) {
 			index = -1
@@ -48,6 +52,8 @@ func (g *generator) addRegisters() {
 	g.out.List("banks", g.llvm.Banks)
 	g.out.List("ambient", g.facts.Ambient)
 	g.out.List("reserved", g.facts.Reserved)
+	g.out.List("constant", constant)
+	g.out.List("frame", g.facts.Frame)
 	g.out.List("placeholders", g.facts.Placeholders)
 }
 

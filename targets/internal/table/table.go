@@ -11,6 +11,7 @@
 //	feature   NAME  the features that it implies
 //	file      NAME  its tuples (a Set), whose records are left out
 //	index     NAME  offset, bits, lane mask
+//	landing   NAME  the first operands with which this opcode is a landing marker
 //	list      NAME  words
 //	mask      NAME  the registers that it preserves (a Set)
 //	mode      N     index=class for operands whose class depends on the hardware mode, then alternatives
@@ -18,12 +19,15 @@
 //	operands  HASH  number of definitions, then key=value words for each operand
 //	register  NAME  bits, file, index, units, index=sub-register
 //	rename    NAME  the register that llc prints for this implicit one, then alternatives
+//	saved     HASH  registers
 //	stand-in  NAME  the index, in a mode, of the class that this class becomes
 //	support   HASH  families, CPUs, features needed, fact=value or fact@CPU=value
+//	system    NAME  globs of its triples, convention=saved
 //	traits    HASH  properties, implicit definitions, implicit uses
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"iter"
@@ -171,7 +175,15 @@ var CommonProperties = []string{
 	"isReturn", "isCompare", "isMoveImmediate", "isConvergent", "isGeneric", "mayLoad", "mayStore",
 	"mayRaiseFPException", "hasSideEffects", "isPHI", "isCopy", "isEncoding", "isDivergentBranch",
 	"isDeclaration", "isNeverUniform", "isIndirectBranch", "isMoveRegister",
+	"isLabel", "isPosition", "isLifetimeMarker", "isFrameAdjustment", "isLandingMarker", "assumesUpperBits",
 }
+
+// FixedProperties is how many of CommonProperties have a name that no target
+// may use for a property of its own. One of its own hides any of the others.
+const FixedProperties = 25
+
+// Convention returns the key of a calling convention in a system record.
+func Convention(name string) string { return cmp.Or(name, "ccc") }
 
 // MaxProperties is how many properties a target can have.
 const MaxProperties = 256

@@ -2,6 +2,9 @@
 // program in the folder above. It interprets nothing.
 //
 // Usage: dump TRIPLE
+//        dump TRIPLE conventions CPU FEATURES
+
+#include "machine.h"
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -32,19 +35,24 @@ public:
 namespace AMDGPU {
 enum class OpName : uint8_t;
 OpName getOperandIdxName(uint16_t, int16_t);
-int getVOPe32(uint16_t), getVOPe64(uint16_t), getDPPOp32(uint16_t), getDPPOp64(uint16_t);
+int getVOPe32(uint16_t), getVOPe64(uint16_t), getDPPOp32(uint16_t),
+    getDPPOp64(uint16_t);
 int getCommuteRev(uint16_t), getCommuteOrig(uint16_t), getSDWAOp(uint16_t);
 int getMFMAEarlyClobberOp(uint16_t);
 bool isTrue16Inst(unsigned), getWMMAIsXDL(unsigned), getMAIIsDGEMM(unsigned);
 bool getMAIIsGFX940XDL(unsigned), isDPALU_DPP32BitOpc(unsigned);
-bool isDPALU_DPP(const MCInstrDesc &, const MCInstrInfo &, const MCSubtargetInfo &);
+bool isDPALU_DPP(const MCInstrDesc &, const MCInstrInfo &,
+                 const MCSubtargetInfo &);
 } // namespace AMDGPU
 } // namespace llvm
 
 #define TARGETS(X) X(AMDGPU) X(SPIRV) X(AArch64) X(X86) X(RISCV)
-#define DECLARE(T) \
-  extern "C" void LLVMInitialize##T##TargetInfo(), LLVMInitialize##T##Target(), LLVMInitialize##T##TargetMC();
-#define INITIALIZE(T) LLVMInitialize##T##TargetInfo(), LLVMInitialize##T##Target(), LLVMInitialize##T##TargetMC();
+#define DECLARE(T)                                                             \
+  extern "C" void LLVMInitialize##T##TargetInfo(),                             \
+      LLVMInitialize##T##Target(), LLVMInitialize##T##TargetMC();
+#define INITIALIZE(T)                                                          \
+  LLVMInitialize##T##TargetInfo(), LLVMInitialize##T##Target(),                \
+      LLVMInitialize##T##TargetMC();
 TARGETS(DECLARE)
 extern "C" void LLVMInitializeAMDGPUAsmParser();
 
@@ -54,56 +62,26 @@ using json::Object;
 
 namespace {
 
-// The code generator for one CPU, with an empty function to ask about.
-struct Machine {
-  LLVMContext Context;
-  Module M{"", Context};
-  std::unique_ptr<TargetMachine> TM;
-  Function *F;
-  const TargetSubtargetInfo *ST;
-  const TargetInstrInfo *TII;
-  const TargetRegisterInfo *TRI;
-
-  Machine(const Triple &TT, StringRef CPU) {
-    std::string Error;
-    const Target *T = TargetRegistry::lookupTarget(TT, Error);
-    if (!T)
-      reportFatalUsageError(StringRef(Error));
-    TM.reset(T->createTargetMachine(TT, CPU, "", TargetOptions(), std::nullopt));
-    M.setDataLayout(TM->createDataLayout());
-    F = Function::Create(FunctionType::get(Type::getVoidTy(Context), false), Function::ExternalLinkage, "f", M);
-    ST = TM->getSubtargetImpl(*F);
-    TII = ST->getInstrInfo();
-    TRI = ST->getRegisterInfo();
-  }
-  std::string name(MCRegister R) const { return StringRef(TRI->getName(R)).lower(); }
-  template <class Range> Array names(const Range &Registers) const {
-    Array Names;
-    for (MCRegister R : Registers)
-      Names.push_back(name(R));
-    return Names;
-  }
-  Array features(const FeatureBitset &Bits) const {
-    Array Names;
-    for (const SubtargetFeatureKV &Feature : ST->getAllProcessorFeatures())
-      if (Bits[Feature.Value])
-        Names.push_back(Feature.Key);
-    return Names;
-  }
-};
-
 void addAMDGPUFacts(Object &Opcode, unsigned Op, const Machine &M) {
   using namespace AMDGPU;
   Object Related;
-  for (auto [Name, Map] : {std::pair{"e32", getVOPe32}, {"e64", getVOPe64}, {"dpp32", getDPPOp32},
-                           {"dpp64", getDPPOp64}, {"sdwa", getSDWAOp}, {"reversed", getCommuteRev},
-                           {"reversed", getCommuteOrig}, {"earlyClobber", getMFMAEarlyClobberOp}})
+  for (auto [Name, Map] : {std::pair{"e32", &getVOPe32},
+                           {"e64", getVOPe64},
+                           {"dpp32", getDPPOp32},
+                           {"dpp64", getDPPOp64},
+                           {"sdwa", getSDWAOp},
+                           {"reversed", getCommuteRev},
+                           {"reversed", getCommuteOrig},
+                           {"earlyClobber", getMFMAEarlyClobberOp}})
     if (int Other = Map(Op); Other >= 0 && Other != 0xffff)
       Related[Name] = Other;
   Opcode["related"] = std::move(Related);
   Array Holds;
-  for (auto [Name, Test] : {std::pair{"True16", isTrue16Inst}, {"XDLWMMA", getWMMAIsXDL}, {"DGEMM", getMAIIsDGEMM},
-                            {"XDL", getMAIIsGFX940XDL}, {"DPALU32", isDPALU_DPP32BitOpc}})
+  for (auto [Name, Test] : {std::pair{"True16", &isTrue16Inst},
+                            {"XDLWMMA", getWMMAIsXDL},
+                            {"DGEMM", getMAIIsDGEMM},
+                            {"XDL", getMAIIsGFX940XDL},
+                            {"DPALU32", isDPALU_DPP32BitOpc}})
     if (Test(Op))
       Holds.push_back(Name);
   if (isDPALU_DPP(M.TII->get(Op), *M.TII, *M.ST))
@@ -117,26 +95,42 @@ Array opcodes(const Machine &M, bool IsAMDGPU) {
     const MCInstrDesc &D = M.TII->get(Op);
     Array Operands, Flags;
     for (auto [K, Info] : enumerate(D.operands()))
-      Operands.push_back(Object{{"type", Info.OperandType},
-                                {"class", Info.RegClass},
-                                {"byMode", Info.isLookupRegClassByHwMode()},
-                                {"tiedTo", D.getOperandConstraint(K, MCOI::TIED_TO)},
-                                {"earlyClobber", D.getOperandConstraint(K, MCOI::EARLY_CLOBBER) >= 0},
-                                {"name", IsAMDGPU ? int(AMDGPU::getOperandIdxName(Op, K)) : -1}});
-    for (auto [Name, Bit] :
-         {std::pair{"isMeta", MCID::Meta}, {"isPseudo", MCID::Pseudo}, {"isVariadic", MCID::Variadic},
-          {"isCommutable", MCID::Commutable}, {"isTerminator", MCID::Terminator}, {"isBranch", MCID::Branch},
-          {"isBarrier", MCID::Barrier}, {"isCall", MCID::Call}, {"isReturn", MCID::Return},
-          {"isCompare", MCID::Compare}, {"isMoveImmediate", MCID::MoveImm}, {"isConvergent", MCID::Convergent},
-          {"isGeneric", MCID::PreISelOpcode}, {"mayLoad", MCID::MayLoad}, {"mayStore", MCID::MayStore},
-          {"mayRaiseFPException", MCID::MayRaiseFPException}, {"hasSideEffects", MCID::UnmodeledSideEffects},
-          {"isIndirectBranch", MCID::IndirectBranch}, {"isMoveRegister", MCID::MoveReg}})
+      Operands.push_back(Object{
+          {"type", Info.OperandType},
+          {"class", Info.RegClass},
+          {"byMode", Info.isLookupRegClassByHwMode()},
+          {"tiedTo", D.getOperandConstraint(K, MCOI::TIED_TO)},
+          {"earlyClobber", D.getOperandConstraint(K, MCOI::EARLY_CLOBBER) >= 0},
+          {"name", IsAMDGPU ? int(AMDGPU::getOperandIdxName(Op, K)) : -1}});
+    for (auto [Name, Bit] : {std::pair{"isMeta", MCID::Meta},
+                             {"isPseudo", MCID::Pseudo},
+                             {"isVariadic", MCID::Variadic},
+                             {"isCommutable", MCID::Commutable},
+                             {"isTerminator", MCID::Terminator},
+                             {"isBranch", MCID::Branch},
+                             {"isBarrier", MCID::Barrier},
+                             {"isCall", MCID::Call},
+                             {"isReturn", MCID::Return},
+                             {"isCompare", MCID::Compare},
+                             {"isMoveImmediate", MCID::MoveImm},
+                             {"isConvergent", MCID::Convergent},
+                             {"isGeneric", MCID::PreISelOpcode},
+                             {"mayLoad", MCID::MayLoad},
+                             {"mayStore", MCID::MayStore},
+                             {"mayRaiseFPException", MCID::MayRaiseFPException},
+                             {"hasSideEffects", MCID::UnmodeledSideEffects},
+                             {"isIndirectBranch", MCID::IndirectBranch},
+                             {"isMoveRegister", MCID::MoveReg}})
       if (D.getFlags() >> Bit & 1)
         Flags.push_back(Name);
-    Object Opcode{{"name", M.TII->getName(Op)}, {"numDefs", D.getNumDefs()},
-                  {"shared", Op <= TargetOpcode::GENERIC_OP_END}, {"size", D.getSize()},
-                  {"flags", std::move(Flags)}, {"targetFlags", D.TSFlags},
-                  {"operands", std::move(Operands)}, {"defs", M.names(D.implicit_defs())},
+    Object Opcode{{"name", M.TII->getName(Op)},
+                  {"numDefs", D.getNumDefs()},
+                  {"shared", Op <= TargetOpcode::GENERIC_OP_END},
+                  {"size", D.getSize()},
+                  {"flags", std::move(Flags)},
+                  {"targetFlags", D.TSFlags},
+                  {"operands", std::move(Operands)},
+                  {"defs", M.names(D.implicit_defs())},
                   {"uses", M.names(D.implicit_uses())}};
     if (IsAMDGPU)
       addAMDGPUFacts(Opcode, Op, M);
@@ -154,23 +148,33 @@ void addRegisters(Object &Out, const Machine &M) {
     for (MCRegUnit Unit : TRI.regunits(R))
       Units.push_back(unsigned(Unit));
     for (MCSubRegIndexIterator Sub(R, &TRI); Sub.isValid(); ++Sub)
-      if (M.name(R).size() < 32 || !M.TM->getTargetTriple().isAMDGCN() || M.name(R)[0] == 't') // long tuples are regular
-        Subs[StringRef(TRI.getSubRegIndexName(Sub.getSubRegIndex())).lower()] = M.name(Sub.getSubReg());
-    Registers.push_back(Object{{"name", M.name(R)}, {"units", std::move(Units)}, {"subs", std::move(Subs)}});
+      if (M.name(R).size() < 32 || !M.TM->getTargetTriple().isAMDGCN() ||
+          M.name(R)[0] == 't') // long tuples are regular
+        Subs[StringRef(TRI.getSubRegIndexName(Sub.getSubRegIndex())).lower()] =
+            M.name(Sub.getSubReg());
+    Registers.push_back(Object{{"name", M.name(R)},
+                               {"units", std::move(Units)},
+                               {"subs", std::move(Subs)},
+                               {"constant", TRI.isConstantPhysReg(R)}});
   }
   for (const TargetRegisterClass *C : TRI.regclasses()) {
     Array Subclasses;
     for (const TargetRegisterClass *D : TRI.regclasses())
       if (C->hasSubClassEq(D))
         Subclasses.push_back(D->getID());
-    Classes.push_back(Object{{"name", StringRef(TRI.getRegClassName(C)).lower()},
-                             {"bits", TRI.getRegSizeInBits(*C).getKnownMinValue()}, {"targetFlags", C->TSFlags},
-                             {"members", M.names(*C)}, {"subclasses", std::move(Subclasses)}});
+    Classes.push_back(
+        Object{{"name", StringRef(TRI.getRegClassName(C)).lower()},
+               {"bits", TRI.getRegSizeInBits(*C).getKnownMinValue()},
+               {"targetFlags", C->TSFlags},
+               {"members", M.names(*C)},
+               {"subclasses", std::move(Subclasses)}});
   }
   for (unsigned I = 1; I < TRI.getNumSubRegIndices(); I++)
-    Indices.push_back(Object{{"name", StringRef(TRI.getSubRegIndexName(I)).lower()},
-                             {"offset", int16_t(TRI.getSubRegIdxOffset(I))}, {"bits", int16_t(TRI.getSubRegIdxSize(I))},
-                             {"lanes", TRI.getSubRegIndexLaneMask(I).getAsInteger()}});
+    Indices.push_back(
+        Object{{"name", StringRef(TRI.getSubRegIndexName(I)).lower()},
+               {"offset", int16_t(TRI.getSubRegIdxOffset(I))},
+               {"bits", int16_t(TRI.getSubRegIdxSize(I))},
+               {"lanes", TRI.getSubRegIndexLaneMask(I).getAsInteger()}});
   Object Masks;
   for (auto [Name, Mask] : zip(TRI.getRegMaskNames(), TRI.getRegMasks())) {
     Array Preserved;
@@ -182,7 +186,8 @@ void addRegisters(Object &Out, const Machine &M) {
   if (const RegisterBankInfo *RBI = M.ST->getRegBankInfo())
     for (unsigned B = 0; B < RBI->getNumRegBanks(); B++)
       Banks.push_back(StringRef(RBI->getRegBank(B).getName()).lower());
-  Out["registers"] = std::move(Registers), Out["classes"] = std::move(Classes), Out["indices"] = std::move(Indices);
+  Out["registers"] = std::move(Registers), Out["classes"] = std::move(Classes),
+  Out["indices"] = std::move(Indices);
   Out["masks"] = std::move(Masks), Out["banks"] = std::move(Banks);
 }
 
@@ -194,13 +199,15 @@ Array modeClasses(const Machine &M, unsigned NumModes) {
     for (unsigned Op = 0; Op < M.TII->getNumOpcodes(); Op++)
       for (const MCOperandInfo &Info : M.TII->get(Op).operands())
         if (Info.isLookupRegClassByHwMode())
-          Classes[std::to_string(Info.RegClass)] = M.TII->MCInstrInfo::getOpRegClassID(Info, Mode);
+          Classes[std::to_string(Info.RegClass)] =
+              M.TII->MCInstrInfo::getOpRegClassID(Info, Mode);
     Modes.push_back(std::move(Classes));
   }
   return Modes;
 }
 
-// The latency of each matrix opcode with every immediate 0, and with every one 2.
+// The latency of each matrix opcode with every immediate 0, and with every
+// one 2.
 Object matrixLatencies(Machine &M) {
   MachineModuleInfo MMI(M.TM.get());
   MachineFunction &MF = MMI.getOrCreateMachineFunction(*M.F);
@@ -208,11 +215,13 @@ Object matrixLatencies(Machine &M) {
   MF.push_back(Block);
   TargetSchedModel Model;
   Model.init(M.ST);
-  const uint64_t MatrixFlags = 1ull << 54 | 1ull << 59 | 1ull << 63; // MAI, WMMA, SWMMAC
+  const uint64_t MatrixFlags =
+      1ull << 54 | 1ull << 59 | 1ull << 63; // MAI, WMMA, SWMMAC
   Object Latencies;
   for (unsigned Op = 0; Op < M.TII->getNumOpcodes(); Op++) {
     const MCInstrDesc &D = M.TII->get(Op);
-    if (!D.isPseudo() || !(D.TSFlags & MatrixFlags) || !Model.hasInstrSchedModel())
+    if (!D.isPseudo() || !(D.TSFlags & MatrixFlags) ||
+        !Model.hasInstrSchedModel())
       continue;
     Array Both;
     for (int Immediate : {0, 2}) {
@@ -222,7 +231,8 @@ Object matrixLatencies(Machine &M) {
         if (Class < 0)
           I.addImm(Immediate);
         else
-          I.add(MachineOperand::CreateReg(M.TRI->getRegClass(Class)->getRegister(0), K < D.getNumDefs()));
+          I.add(MachineOperand::CreateReg(
+              M.TRI->getRegClass(Class)->getRegister(0), K < D.getNumDefs()));
       }
       Both.push_back(Model.computeInstrLatency(I.getInstr()));
     }
@@ -231,20 +241,25 @@ Object matrixLatencies(Machine &M) {
   return Latencies;
 }
 
-// The assembler's predicates that hold on the CPU: as it is (key ""), and with each feature flipped.
+// The assembler's predicates that hold on the CPU: as it is (key ""), and with
+// each feature flipped.
 Object assemblerPredicates(const Machine &M) {
   const Target &T = M.TM->getTarget();
   const Triple &TT = M.TM->getTargetTriple();
   auto Holding = [&](int Flip) {
-    std::unique_ptr<MCSubtargetInfo> STI(T.createMCSubtargetInfo(TT, M.ST->getCPU(), ""));
+    std::unique_ptr<MCSubtargetInfo> STI(
+        T.createMCSubtargetInfo(TT, M.ST->getCPU(), ""));
     FeatureBitset Bits = M.ST->getFeatureBits();
     STI->setFeatureBits(Flip < 0 ? Bits : Bits.flip(Flip));
     SourceMgr Sources;
     Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(""), SMLoc());
-    MCContext Context(TT, M.TM->getMCAsmInfo(), M.TM->getMCRegisterInfo(), STI.get(), &Sources);
+    MCContext Context(TT, M.TM->getMCAsmInfo(), M.TM->getMCRegisterInfo(),
+                      STI.get(), &Sources);
     std::unique_ptr<MCStreamer> Streamer(createNullStreamer(Context));
-    std::unique_ptr<MCAsmParser> Parser(createMCAsmParser(Sources, Context, *Streamer, *M.TM->getMCAsmInfo()));
-    std::unique_ptr<MCTargetAsmParser> Own(T.createMCAsmParser(*STI, *Parser, *M.TII, MCTargetOptions()));
+    std::unique_ptr<MCAsmParser> Parser(
+        createMCAsmParser(Sources, Context, *Streamer, *M.TM->getMCAsmInfo()));
+    std::unique_ptr<MCTargetAsmParser> Own(
+        T.createMCAsmParser(*STI, *Parser, *M.TII, MCTargetOptions()));
     Array Predicates;
     for (unsigned Bit = 0; Bit < MAX_SUBTARGET_FEATURES; Bit++)
       if (Own->getAvailableFeatures()[Bit])
@@ -260,21 +275,31 @@ Object assemblerPredicates(const Machine &M) {
 Object amdgpuCPU(const Triple &TT, StringRef CPU) {
   Machine M(TT, CPU);
   Array Encodings;
-  for (unsigned Op = 0; Op < M.TII->getNumOpcodes() && M.TII->get(Op).isPseudo(); Op++)
-    Encodings.push_back(reinterpret_cast<const SIInstrInfo *>(M.TII)->pseudoToMCOpcode(Op));
-  return Object{{"name", CPU}, {"features", M.features(M.ST->getFeatureBits())},
-                {"mode", M.ST->getHwMode(MCSubtargetInfo::HwMode_RegInfo)}, {"encodings", std::move(Encodings)},
-                {"latencies", matrixLatencies(M)}, {"predicates", assemblerPredicates(M)}};
+  for (unsigned Op = 0;
+       Op < M.TII->getNumOpcodes() && M.TII->get(Op).isPseudo(); Op++)
+    Encodings.push_back(
+        reinterpret_cast<const SIInstrInfo *>(M.TII)->pseudoToMCOpcode(Op));
+  return Object{{"name", CPU},
+                {"features", M.features(M.ST->getFeatureBits())},
+                {"mode", M.ST->getHwMode(MCSubtargetInfo::HwMode_RegInfo)},
+                {"encodings", std::move(Encodings)},
+                {"latencies", matrixLatencies(M)},
+                {"predicates", assemblerPredicates(M)}};
 }
 
 } // namespace
 
 int main(int Argc, char **Argv) {
-  if (Argc != 2)
-    reportFatalUsageError("usage: dump TRIPLE");
+  if (Argc < 2)
+    reportFatalUsageError("usage: dump TRIPLE [QUESTION ...]");
   TARGETS(INITIALIZE)
   LLVMInitializeAMDGPUAsmParser();
   Triple TT(Argv[1]);
+  if (Argc == 5 && StringRef(Argv[2]) == "conventions") {
+    Machine M(TT, Argv[3], Argv[4]);
+    outs() << json::Value(calleeSavedRegisters(M));
+    return 0;
+  }
   Machine M(TT, TT.isAMDGCN() ? "gfx90a" : "");
   Object Out{{"opcodes", opcodes(M, TT.isAMDGCN())}}, Features;
   addRegisters(Out, M);
@@ -283,8 +308,11 @@ int main(int Argc, char **Argv) {
   Out["features"] = std::move(Features);
   Array CPUs;
   for (const SubtargetSubTypeKV &CPU : M.ST->getAllProcessorDescriptions())
-    CPUs.push_back(TT.isAMDGCN() ? amdgpuCPU(TT, CPU.Key)
-                                 : Object{{"name", CPU.Key}, {"features", M.features(CPU.Implies.getAsBitset())}});
+    CPUs.push_back(
+        TT.isAMDGCN()
+            ? amdgpuCPU(TT, CPU.Key)
+            : Object{{"name", CPU.Key},
+                     {"features", M.features(CPU.Implies.getAsBitset())}});
   Out["cpus"] = std::move(CPUs);
   if (TT.isAMDGCN())
     Out["modes"] = modeClasses(M, 5);
