@@ -50,7 +50,7 @@ type run struct {
 	refuted bool
 
 	// Tools of this package may narrow the phases, and look at each function when its phases have run.
-	only     *dsl.Phase
+	only     []*dsl.Phase
 	fallback *targets.Target // of a file that names none
 	inspect  func(*mir.Document, *engine.Machine, *engine.Result) error
 }

@@ -111,7 +111,9 @@ func (r *Rules) testRun(t *dsl.Test, options Options) (*run, error) {
 		return nil, err
 	}
 	if run.fallback = t.Pos.File.Target; len(options.Phases) == 0 {
-		run.only = t.Phase
+		if t.Phase != nil {
+			run.only = []*dsl.Phase{t.Phase}
+		}
 	}
 	run.config.Lifting = min(run.config.Lifting, matcher.Patterns) // so that each guard is seen to block
 	return run, nil

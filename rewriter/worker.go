@@ -65,9 +65,17 @@ func (w *worker) process(b *batch) {
 
 func (w *worker) function(b *batch, document *mir.Document) error {
 	fn, err := document.Function()
-	if err != nil {
-		return err
+	if err == nil {
+		err = w.apply(b, document, fn)
 	}
+	if err == nil {
+		b.text = fn.AppendText(b.text)
+	}
+	return err
+}
+
+// apply runs the phases on a function, and leaves its callbacks and counts in b.
+func (w *worker) apply(b *batch, document *mir.Document, fn *mir.Function) error {
 	s, err := w.setup(document, fn)
 	if err != nil {
 		return err
@@ -93,7 +101,6 @@ func (w *worker) function(b *batch, document *mir.Document) error {
 	if b.functions++; fn.Changed() {
 		b.changed++
 	}
-	b.text = fn.AppendText(b.text)
 	return nil
 }
 
@@ -217,7 +224,7 @@ func (w *worker) target(triple, cpu string) *targets.Target {
 // phases returns those to try on a target's functions, in order.
 func (w *worker) phases(target *targets.Target) ([]*dsl.Phase, error) {
 	if w.only != nil {
-		return []*dsl.Phase{w.only}, nil
+		return w.only, nil
 	}
 	all := slices.DeleteFunc(slices.Clone(w.program.Phases), func(p *dsl.Phase) bool { return p.Target != target && p.Target != targets.Generic() })
 	if len(w.options.Phases) == 0 {

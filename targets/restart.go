@@ -19,6 +19,10 @@ type Restart struct {
 	Unverified []string
 }
 
+// HiddenState says what llc keeps outside this target's machine IR, so that
+// rules cannot run in the middle of its pipeline. For most targets it is "".
+func (t *Target) HiddenState() string { return t.code.NoRestart }
+
 // PrepareRestart repairs a file in llc's layout: what llc 22 prints but cannot
 // read, and what it would forget. name is the file's, for errors. It fails for a
 // target whose state llc does not print.

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -34,7 +33,7 @@ func init() {
 // apply is the main job.
 type apply struct {
 	load    func() (*rewriter.Rules, error)
-	cover   func(*output.Set, *rewriter.Rules, *rewriter.Report) error
+	cover   *coverageOutput
 	options rewriter.Options
 	llc     machineVerifier
 	verify  func(run func() error) error
@@ -66,11 +65,7 @@ func newApply(flags *flag.FlagSet) *apply {
 	flags.BoolVar(&a.options.StripComments, "strip-comments", false, "drop comments, as llc does")
 	flags.BoolVar(&a.options.Interpret, "interpret", false, "try every rule in turn, with no automaton or worklist")
 	flags.IntVar(&a.options.Threads, "j", 0, "rewrite `N` functions at once (default: one per core)")
-	flags.Func("limit", "stop after `N` firings, for bisection", func(text string) error {
-		n, err := strconv.ParseUint(text, 10, 31)
-		a.options.Limit = new(int(n))
-		return errors.Unwrap(err)
-	})
+	limitFlag(flags, &a.options)
 	flags.Func("x", "the input's `language`, which must be mir", func(language string) error {
 		if language != "mir" {
 			return errors.New("only mir is read; rewrite compile takes LLVM IR")
@@ -111,7 +106,7 @@ func (a *apply) run(files []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := a.cover(&outputs, a.rules, &a.report); err != nil {
+	if err := a.cover.add(&outputs, a.rules, &a.report); err != nil {
 		return err
 	}
 	if err := outputs.Commit(); err != nil {

@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
-	"github.com/rewrite/rewrite/cmd/rewrite/internal/show"
 	"github.com/rewrite/rewrite/rewriter/compile"
 )
 
@@ -23,27 +21,23 @@ func init() {
 		examples: []string{
 			"rewrite compile -mcpu=gfx90a kernel.ll",
 			"rewrite compile -mcpu=gfx90a -enable amdgpu-peephole -stats -filetype=obj -o kernel.o kernel.ll",
-			"rewrite compile -rules builtin -rules mine.rules -O3 -Xllc -amdgpu-sdwa-peephole=0 kernel.ll",
+			"rewrite compile -rules builtin -rules mine.rules -O3 -relocation-model=pic kernel.ll",
 		},
-		setup: setupCompile,
+		setup:      setupCompile,
+		otherFlags: "Xllc",
 	}
 }
 
 func setupCompile(flags *flag.FlagSet) func([]string) error {
+	in := newInLLVM(flags)
 	options := compile.Options{Messages: os.Stderr}
-	options.OnWarning = printWarning
-	load, cover := rulesFlag(flags), coverageFlag(flags, &options.Options)
-	compileFlags(flags, &options)
+	llcFlags(flags, &options)
 	path := flags.String("o", "-", "write the result to `FILE`")
-	stats := flags.Bool("stats", false, "print the firings of each rule on standard error")
 	return func(args []string) error {
 		if len(args) != 1 {
-			return errors.New("name one file of LLVM IR, or - for standard input")
+			return errors.New("name one file of LLVM IR, or - for standard input; join the value of a flag of llc to it with =")
 		}
-		rules, err := load()
-		if err != nil {
-			return err
-		}
+		in.start()
 		name, src, err := openInput(args[0])
 		if err != nil {
 			return err
@@ -55,49 +49,48 @@ func setupCompile(flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := interruptible()
 		defer stop()
-		context.AfterFunc(ctx, stop) // a second signal ends the program at once
-		report, err := compile.Run(ctx, rules, dst, name, src, options)
-		if err != nil {
-			return err
-		}
-		if err := cover(&outputs, rules, report); err != nil {
-			return err
-		}
-		if *stats {
-			show.To(os.Stderr).Stats(report)
-		}
-		return outputs.Commit()
+		return in.verify(func() error {
+			options.Options, options.Enable, options.SaveTemps = in.options.Options, in.options.Enable, in.options.SaveTemps
+			options.Resend, options.LLVMConfig = in.options.Resend, *in.llvmConfig
+			if in.options.VerifyAll {
+				options.LLCFlags = append(options.LLCFlags, "-verify-machineinstrs")
+			}
+			report, err := compile.RunLoading(ctx, in.load, dst, name, src, options)
+			if err != nil {
+				return err
+			}
+			return in.finish(&outputs, report)
+		})
 	}
 }
 
-func compileFlags(flags *flag.FlagSet, options *compile.Options) {
-	options.AddFlags(flags)
+// interruptible returns a context that the first signal cancels. A second one ends the program at once.
+func interruptible() (context.Context, func()) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func llcFlags(flags *flag.FlagSet, options *compile.Options) {
 	pass := func(flag string) error {
 		options.LLCFlags = append(options.LLCFlags, flag)
 		return nil
 	}
 	flags.StringVar(&options.LLC, "llc", "", "the `PATH` of llc 22 (default: llc-22, then llc)")
-	flags.Func("Xllc", "give every run of llc this `FLAG`; may be repeated", pass)
+	flags.Func("Xllc", "give llc this `FLAG`, as is done with any flag that is not listed here; may be repeated", pass)
 	for level := range 4 {
 		flags.BoolFunc(fmt.Sprint("O", level), "as in llc", func(string) error { return pass(fmt.Sprint("-O", level)) })
 	}
 	flags.BoolFunc("global-isel", "as in llc", func(value string) error { return pass("-global-isel=" + value) })
+	for _, name := range strings.Fields("march relocation-model code-model target-abi float-abi frame-pointer") {
+		flags.Func(name, "as in llc: `NAME`", func(value string) error { return pass("-" + name + "=" + value) })
+	}
 	flags.Func("filetype", "write `asm` (the default) or obj", func(kind string) error {
 		if options.Object = kind == "obj"; !options.Object && kind != "asm" {
 			return errors.New("write asm or obj")
 		}
 		return nil
 	})
-	flags.Func("enable", "also run these `phases`, which do not run unasked", func(names string) error {
-		options.Enable = append(options.Enable, strings.Split(names, ",")...)
-		return nil
-	})
-	flags.Func("limit", "stop rewriting after `N` firings, for bisection", func(text string) error {
-		n, err := strconv.ParseUint(text, 10, 31)
-		options.Limit = new(int(n))
-		return errors.Unwrap(err)
-	})
-	flags.StringVar(&options.SaveTemps, "save-temps", "", "keep the machine IR from before and after each phase in `DIR`")
 }

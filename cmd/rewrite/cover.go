@@ -1,11 +1,15 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
 	"github.com/rewrite/rewrite/rewriter"
@@ -14,7 +18,7 @@ import (
 
 func init() {
 	commands["cover"] = command{
-		usage:   "[flags] FILE...",
+		usage:   "[flags] FILE|DIR...",
 		summary: "Merge coverage files, and report the rules that never fired.",
 		examples: []string{
 			"rewrite test -coverage c.json rules && rewrite cover -min 100 c.json",
@@ -34,6 +38,10 @@ func setupCover(flags *flag.FlagSet) func([]string) error {
 		if len(paths) == 0 {
 			return errors.New("name a coverage file, as -coverage writes")
 		}
+		paths, err := coverageFiles(paths)
+		if err != nil {
+			return err
+		}
 		var merged coverage.Profile
 		for _, path := range paths {
 			if err := mergeCoverage(&merged, path); err != nil {
@@ -46,6 +54,29 @@ func setupCover(flags *flag.FlagSet) func([]string) error {
 		t := merged.Totals()
 		return errors.Join(gate(t.Fired, t.Cases, *least, "rules and cases fired"), gate(t.BothWays, t.Guards, *leastGuards, "guards were seen both ways"))
 	}
+}
+
+// coverageFiles puts the coverage files of each directory in its place.
+func coverageFiles(paths []string) (files []string, _ error) {
+	for _, path := range paths {
+		if !isDirectory(path) {
+			files = append(files, path)
+			continue
+		}
+		names, _ := fs.Glob(os.DirFS(path), "*.json")
+		if len(names) == 0 {
+			return nil, fmt.Errorf("%s has no coverage file; nothing was compiled with -coverage, or under LTO linked with it", path)
+		}
+		for _, name := range names {
+			files = append(files, filepath.Join(path, name))
+		}
+	}
+	return files, nil
+}
+
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func mergeCoverage(into *coverage.Profile, path string) error {
@@ -75,21 +106,37 @@ func gate(part, all int, percent float64, what string) error {
 	return errFindings
 }
 
-// coverageFlag declares -coverage, and returns the function that adds that file, if any, to a command's outputs.
-func coverageFlag(flags *flag.FlagSet, options *rewriter.Options) func(*output.Set, *rewriter.Rules, *rewriter.Report) error {
-	var path string
-	flags.Func("coverage", "write which rules fired and which guards held to `FILE`, for rewrite cover", func(text string) error {
-		path, options.Guards = text, true
+// coverageOutput is where -coverage writes, if anywhere.
+type coverageOutput struct {
+	path string
+	// shared says that many runs have this flag, so a path with no extension is a directory even if it is new.
+	shared bool
+}
+
+func coverageFlag(flags *flag.FlagSet, options *rewriter.Options) *coverageOutput {
+	c := new(coverageOutput)
+	flags.Func("coverage", "write which rules fired and which guards held to `PATH`, for rewrite cover; in a directory, each run writes a file of its own", func(path string) error {
+		c.path, options.Guards = path, true
 		return nil
 	})
-	return func(outputs *output.Set, rules *rewriter.Rules, report *rewriter.Report) error {
-		if path == "" {
-			return nil
-		}
-		w, err := outputs.Open(path)
-		if err != nil {
+	return c
+}
+
+// add adds the coverage file to a command's outputs.
+func (c *coverageOutput) add(outputs *output.Set, rules *rewriter.Rules, report *rewriter.Report) error {
+	path := c.path
+	if path == "" {
+		return nil
+	}
+	if _, err := os.Stat(path); isDirectory(path) || strings.HasSuffix(path, "/") || c.shared && err != nil && filepath.Ext(path) == "" && path != "-" {
+		if err := os.MkdirAll(path, 0o777); err != nil {
 			return err
 		}
-		return coverage.New(rules, report).Write(w, "json")
+		path = filepath.Join(path, strings.ToLower(rand.Text())+".json")
 	}
+	w, err := outputs.Open(path)
+	if err != nil {
+		return err
+	}
+	return coverage.New(rules, report).Write(w, "json")
 }

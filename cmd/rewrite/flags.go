@@ -14,13 +14,18 @@ import (
 )
 
 // parseFlags lets flags follow the other arguments, as llc does. All after "--" are arguments.
-func parseFlags(flags *flag.FlagSet, args []string) (rest []string, _ error) {
+// An unknown flag is an error, or becomes the value of the flag that others names.
+func parseFlags(flags *flag.FlagSet, args []string, others string) (rest []string, _ error) {
 	flags.SetOutput(io.Discard)
 	for len(args) > 0 {
-		if err := flags.Parse(args); err != nil {
+		err := flags.Parse(args)
+		left := flags.Args()
+		if err != nil && others != "" && strings.HasPrefix(err.Error(), unknownFlag) {
+			args = append([]string{"-" + others, args[len(args)-len(left)-1]}, left...)
+			continue
+		} else if err != nil {
 			return nil, usageError(flags, err)
 		}
-		left := flags.Args()
 		if used := len(args) - len(left); len(left) == 0 || used > 0 && args[used-1] == "--" {
 			return append(rest, left...), nil
 		}
@@ -29,8 +34,10 @@ func parseFlags(flags *flag.FlagSet, args []string) (rest []string, _ error) {
 	return rest, nil
 }
 
+const unknownFlag = "flag provided but not defined: "
+
 func usageError(flags *flag.FlagSet, err error) error {
-	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: "); ok {
+	if name, ok := strings.CutPrefix(err.Error(), unknownFlag); ok {
 		var known []string
 		flags.VisitAll(func(f *flag.Flag) { known = append(known, "-"+f.Name) })
 		err = errors.New(spell.Unknown("flag", name, slices.Values(known)))
@@ -82,6 +89,15 @@ func loadArguments(paths []string) (*rewriter.Rules, error) {
 		return nil, errors.New("name a rule file, a directory of them, or builtin")
 	}
 	return rewriter.Load(paths...)
+}
+
+// limitFlag declares -limit.
+func limitFlag(flags *flag.FlagSet, options *rewriter.Options) {
+	flags.Func("limit", "stop rewriting after `N` firings, for bisection", func(text string) error {
+		n, err := strconv.ParseUint(text, 10, 31)
+		options.Limit = new(int(n))
+		return errors.Unwrap(err)
+	})
 }
 
 // percentFlag declares a flag from 0 to 100, which may end in a percent sign.

@@ -23,6 +23,11 @@ const (
 // errFindings ends a command that has printed what it found.
 var errFindings = errors.New("findings")
 
+// exitStatus ends a command whose compiler or engine has printed the error.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
 // command is the main job or a subcommand. Each registers itself, in a file of its own.
 type command struct {
 	usage    string // its arguments
@@ -30,6 +35,8 @@ type command struct {
 	examples []string
 	// setup declares the flags, and returns what runs with the other arguments.
 	setup func(flags *flag.FlagSet) func(args []string) error
+	// otherFlags, if set, names the flag that is given each one that the command does not know.
+	otherFlags string
 }
 
 // commands has the main job under "".
@@ -55,7 +62,7 @@ func run(args []string) int {
 	prepareHeap(name == "")
 	flags := flag.NewFlagSet(strings.TrimSpace("rewrite "+name), flag.ContinueOnError)
 	body := commands[name].setup(flags)
-	args, err := parseFlags(flags, args)
+	args, err := parseFlags(flags, args, commands[name].otherFlags)
 	if errors.Is(err, flag.ErrHelp) {
 		help(name, flags)
 		return 0
@@ -63,9 +70,11 @@ func run(args []string) int {
 	if err == nil {
 		err = body(args)
 	}
-	switch {
+	switch status, ok := errors.AsType[exitStatus](err); {
 	case err == nil:
 		return 0
+	case ok:
+		return int(status)
 	case errors.Is(err, errFindings):
 		return exitFindings
 	}

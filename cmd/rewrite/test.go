@@ -29,7 +29,7 @@ func init() {
 
 // tester is the test subcommand.
 type tester struct {
-	cover           func(*output.Set, *rewriter.Rules, *rewriter.Report) error
+	cover           *coverageOutput
 	options         rewriter.Options
 	selects         *regexp.Regexp
 	update, verbose bool
@@ -93,7 +93,7 @@ func (t *tester) run(paths []string) error {
 	}
 	var outputs output.Set
 	defer outputs.Discard()
-	if err := t.cover(&outputs, rules, &report); err != nil {
+	if err := t.cover.add(&outputs, rules, &report); err != nil {
 		return err
 	}
 	if err := outputs.Commit(); err != nil {

@@ -11,28 +11,28 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-)
 
-// llvmMajor is the version whose MIR and opcodes the targets describe.
-const llvmMajor = "22"
+	"github.com/rewrite/rewrite/internal/plugin"
+)
 
 // llc is the program with the flags that every run of it gets.
 type llc struct {
 	path  string
 	flags []string
+	serve func(*plugin.Channel) // if it loads the plug-in
 }
 
 // findLLC returns the path of an llc of the right version. With no name it looks for the usual ones.
 func findLLC(ctx context.Context, name string) (string, error) {
-	path, err := exec.LookPath(cmp.Or(name, "llc-"+llvmMajor))
+	path, err := exec.LookPath(cmp.Or(name, "llc-"+plugin.LLVM))
 	if err != nil && name != "" {
 		return "", fmt.Errorf("cannot run %s as llc: %w", name, errors.Unwrap(err))
 	} else if err != nil {
 		if path, err = exec.LookPath("llc"); err != nil {
-			return "", fmt.Errorf("neither llc-%s nor llc is on PATH; install LLVM %[1]s, or name its llc with -llc", llvmMajor)
+			return "", fmt.Errorf("neither llc-%s nor llc is on PATH; install LLVM %[1]s, or name its llc with -llc", plugin.LLVM)
 		}
 	}
-	out, _, err := llc{path: path}.run(ctx, "", "--version")
+	out, err := plugin.Version(ctx, path)
 	if err != nil {
 		return "", err
 	}
@@ -40,8 +40,8 @@ func findLLC(ctx context.Context, name string) (string, error) {
 	version, _, _ := strings.Cut(rest, "\n")
 	if !found {
 		return "", fmt.Errorf("%s is not llc: its --version names no LLVM version", path)
-	} else if !strings.HasPrefix(version, llvmMajor+".") {
-		return "", fmt.Errorf("%s is of LLVM %s, but rewrite reads the machine IR of LLVM %s; name that version's llc with -llc", path, strings.TrimSpace(version), llvmMajor)
+	} else if !strings.HasPrefix(version, plugin.LLVM+".") {
+		return "", fmt.Errorf("%s is of LLVM %s, but rewrite reads the machine IR of LLVM %s; name that version's llc with -llc", path, strings.TrimSpace(version), plugin.LLVM)
 	}
 	return path, nil
 }
@@ -84,7 +84,11 @@ func (l llc) run(ctx context.Context, input string, args ...string) (out, messag
 	command := exec.CommandContext(ctx, l.path, slices.Concat(l.flags, args)...)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
 	command.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
-	if err := command.Run(); err != nil {
+	start := command.Run
+	if l.serve != nil {
+		start = func() error { return plugin.Run(command, l.serve) }
+	}
+	if err := start(); err != nil {
 		return "", "", &llcError{command.Args, cmp.Or(ctx.Err(), err), stderr.String()}
 	}
 	return stdout.String(), stderr.String(), nil
@@ -119,12 +123,11 @@ type source struct {
 
 // readSource leaves a regular file for llc to open, so that its messages and the output have the file's name.
 func readSource(name string, src io.Reader) (source, error) {
-	text, err := io.ReadAll(src)
-	s := source{"-", string(text)}
 	if file, ok := src.(*os.File); ok && file.Name() == name {
 		if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() {
-			s = source{argument: name}
+			return source{argument: name}, nil
 		}
 	}
-	return s, err
+	text, err := io.ReadAll(src)
+	return source{"-", string(text)}, err
 }

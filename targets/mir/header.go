@@ -184,6 +184,14 @@ func (f *Function) Header(path ...string) (string, bool) {
 	if len(path) == 0 {
 		return "", false
 	}
+	value, found := f.ownHeader(path)
+	if !found && f.doc.MoreHeader != nil {
+		return f.doc.MoreHeader(path)
+	}
+	return value, found
+}
+
+func (f *Function) ownHeader(path []string) (string, bool) {
 	top := f.field(path[0])
 	if top == nil {
 		return "", false

@@ -45,6 +45,8 @@ type Document struct {
 	Line   int32
 	Text   string
 	Module *Module // the file's IR module as read so far; never nil
+	// MoreHeader, if set, is asked for the values that Function.Header does not find in Text.
+	MoreHeader func(path []string) (string, bool)
 
 	content  span // without the markers; empty if there are only comments
 	marks    []mark

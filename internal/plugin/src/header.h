@@ -1,0 +1,155 @@
+// What the engine is told about a function besides its instructions.
+#pragma once
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <map>
+
+namespace rewrite {
+using namespace llvm;
+
+// Replaces what would need quotes. Names are only shown, and never looked up.
+inline std::string plainName(StringRef Name) {
+  std::string Plain = Name.empty() ? "_" : Name.str();
+  for (char &C : Plain)
+    if (!isAlnum(C) && C != '.' && C != '$')
+      C = '_';
+  return Plain;
+}
+
+// Prints the heading of a function's IR, and the keys of its MIR header that
+// the engine needs. It keeps the texts that functions share.
+class HeaderPrinter {
+public:
+  void print(raw_ostream &OS, const MachineFunction &MF) {
+    TRI = MF.getSubtarget().getRegisterInfo();
+    const Function &F = MF.getFunction();
+    std::string Name = plainName(F.getName());
+    OS << "--- |\n  target triple = \""
+       << MF.getTarget().getTargetTriple().str() << "\"\n  " << declaration(F)
+       << Name << "() #0\n  attributes #0 = { " << attributes(F, MF.getTarget())
+       << " }\n...\n---\nname: " << Name;
+    const MachineFunctionProperties &Is = MF.getProperties();
+    for (auto [Key, Value] : {std::pair{"legalized", Is.hasLegalized()},
+                              {"regBankSelected", Is.hasRegBankSelected()},
+                              {"selected", Is.hasSelected()},
+                              {"tracksRegLiveness", Is.hasTracksLiveness()},
+                              {"noPhis", Is.hasNoPHIs()},
+                              {"isSSA", Is.hasIsSSA()},
+                              {"noVRegs", Is.hasNoVRegs()},
+                              {"tiedOpsRewritten", Is.hasTiedOpsRewritten()},
+                              {"exposesReturnsTwice", MF.exposesReturnsTwice()},
+                              {"debugInstrRef", MF.useDebugInstrRef()}})
+      OS << '\n' << Key << ": " << toStringRef(Value);
+    frame(OS, MF.getFrameInfo());
+    const MachineRegisterInfo &MRI = MF.getRegInfo();
+    OS << "\ncalleeSavedRegisters: [ ";
+    ListSeparator Comma;
+    for (const MCPhysReg *R = MRI.getCalleeSavedRegs(); R && *R; ++R)
+      OS << Comma << '\'' << name(*R) << '\'';
+    OS << " ]\nreservedRegisters: [ "
+       << reserved(MRI.reservedRegsFrozen() ? MRI.getReservedRegs()
+                                            : TRI->getReservedRegs(MF))
+       << " ]\n";
+  }
+
+  // The name of a physical register of the function that was printed last.
+  StringRef name(MCRegister R) {
+    Names.resize(TRI->getNumRegs());
+    if (Names[R].empty())
+      Names[R] = R ? "$" + StringRef(TRI->getName(R)).lower() : "$noreg";
+    return Names[R];
+  }
+
+private:
+  // Only the IR printer knows how calling conventions are spelt.
+  StringRef declaration(const Function &F) {
+    std::string &Text = Declarations[F.getCallingConv()];
+    if (Text.empty()) {
+      Module Scratch("", F.getContext());
+      Function *Like = Function::Create(
+          FunctionType::get(Type::getVoidTy(F.getContext()), false),
+          Function::ExternalLinkage, 0, "f", &Scratch);
+      Like->setCallingConv(F.getCallingConv());
+      raw_string_ostream(Text) << *Like;
+      Text = StringRef(Text).split('@').first.ltrim().str() + "@";
+    }
+    return Text;
+  }
+
+  StringRef attributes(const Function &F, const TargetMachine &TM) {
+    AttributeSet Own = F.getAttributes().getFnAttrs();
+    std::string &Text = Attributes[Own];
+    if (Text.empty()) {
+      AttrBuilder All(F.getContext());
+      All.addAttribute("target-cpu", TM.getTargetCPU());
+      All.addAttribute("target-features", TM.getTargetFeatureString());
+      All.merge(AttrBuilder(F.getContext(), Own));
+      Text = AttributeSet::get(F.getContext(), All).getAsString(true);
+    }
+    return Text;
+  }
+
+  void frame(raw_ostream &OS, const MachineFrameInfo &Frame) {
+    OS << "\nframeInfo:\n  stackSize: " << Frame.getStackSize()
+       << "\n  adjustsStack: " << toStringRef(Frame.adjustsStack())
+       << "\n  hasCalls: " << toStringRef(Frame.hasCalls())
+       << "\n  isCalleeSavedInfoValid: "
+       << toStringRef(Frame.isCalleeSavedInfoValid());
+    OS << "\nfixedStack:";
+    objects(OS, Frame, Frame.getObjectIndexBegin(), 0);
+    OS << "\nstack:";
+    objects(OS, Frame, 0, Frame.getObjectIndexEnd());
+  }
+
+  void objects(raw_ostream &OS, const MachineFrameInfo &Frame, int From,
+               int To) {
+    for (int Slot = From; Slot < To; ++Slot) {
+      if (Frame.isDeadObjectIndex(Slot))
+        continue;
+      OS << "\n  - { id: " << Slot - From << ", type: "
+         << (Frame.isSpillSlotObjectIndex(Slot)       ? "spill-slot"
+             : Frame.isVariableSizedObjectIndex(Slot) ? "variable-sized"
+                                                      : "default")
+         << ", offset: " << Frame.getObjectOffset(Slot)
+         << ", size: " << Frame.getObjectSize(Slot);
+      for (const CalleeSavedInfo &Saved : Frame.getCalleeSavedInfo())
+        if (!Saved.isSpilledToReg() && Saved.getFrameIdx() == Slot)
+          OS << ", callee-saved-register: '" << name(Saved.getReg())
+             << "', callee-saved-restored: " << toStringRef(Saved.isRestored());
+      OS << " }";
+    }
+  }
+
+  // LLVM also reserves each tuple that holds a reserved register, and some
+  // halves of registers that are free. This lists neither.
+  StringRef reserved(const BitVector &Set) {
+    std::string &Text = Reserved[Set.getData().vec()];
+    if (!Text.empty())
+      return Text;
+    auto IsListed = [&](MCRegister R) {
+      return range_size(TRI->regunits(R)) <= 2 &&
+             all_of(TRI->superregs_inclusive(R),
+                    [&](MCPhysReg S) { return Set[S]; }) &&
+             all_of(TRI->subregs(R), [&](MCPhysReg S) { return Set[S]; });
+    };
+    ListSeparator Comma;
+    for (unsigned R : Set.set_bits())
+      if (IsListed(R) && none_of(TRI->superregs(R), IsListed))
+        Text += (StringRef(Comma) + "'" + name(R) + "'").str();
+    return Text;
+  }
+
+  const TargetRegisterInfo *TRI = nullptr;
+  std::vector<std::string> Names;
+  std::map<CallingConv::ID, std::string> Declarations;
+  DenseMap<AttributeSet, std::string> Attributes;
+  std::map<std::vector<uintptr_t>, std::string> Reserved;
+};
+
+} // namespace rewrite
