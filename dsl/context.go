@@ -50,6 +50,8 @@ type Context struct {
 	Fn        *mir.Function
 	Triple    string // of Fn; several triples share a subtarget
 	Fuel      int    // the calls, elements and search steps that the current attempt may still take
+	// Plain has expressions keep no result and no index from one evaluation to the next.
+	Plain bool
 	// Witness is set only while a guard is being explained.
 	Witness Witness
 

@@ -252,7 +252,12 @@ func (c *exprChecker) apply(n ast.Node, fn *Function, values []typed, args []ast
 		return node(fn.Result, call)
 	}
 	once := c.newConst("", &Closed{&Expr{Eval: call}, first + len(evals)})
-	return node(fn.Result, func(f *Frame) Value { return f.Const(once) })
+	return node(fn.Result, func(f *Frame) Value {
+		if f.Plain {
+			return call(f)
+		}
+		return f.Const(once)
+	})
 }
 
 func (c *exprChecker) callDeclared(n ast.Node, s *Symbol, values []typed, args []ast.Node) typed {

@@ -40,7 +40,7 @@ func (v Value) identity() (Value, bool) {
 
 // contains reports whether an element of the list v is Equal to wanted.
 func (c *Context) contains(v, wanted Value) bool {
-	if long, isLong := v.ref.(*longList); isLong {
+	if long, isLong := v.ref.(*longList); isLong && !c.Plain {
 		if key, ok := wanted.identity(); ok {
 			long.indexed.Do(long.buildIndex)
 			return long.index[key]

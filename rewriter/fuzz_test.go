@@ -40,15 +40,18 @@ func FuzzDriver(f *testing.F) {
 			options.Triple, options.CPU = "spirv64", ""
 		}
 		var out, plain strings.Builder
-		report, err := rules.Rewrite(&out, "in.mir", strings.NewReader(input), options)
+		_, err := rules.Rewrite(&out, "in.mir", strings.NewReader(input), options)
 		if _, positioned := errors.AsType[*rewriter.Error](err); err != nil && !positioned {
 			t.Fatalf("no position: %v", err)
-		} else if err != nil || report.Changed == 0 {
+		} else if err != nil {
 			return
 		}
 		options.Interpret = true
-		if _, err := rules.Rewrite(&plain, "in.mir", strings.NewReader(input), options); err != nil {
+		_, plainErr := rules.Rewrite(&plain, "in.mir", strings.NewReader(input), options)
+		if plainErr != nil && !strings.Contains(plainErr.Error(), "rule") {
 			return // it parses functions that no rule matches in
+		} else if plainErr != nil {
+			t.Fatalf("only the interpreter fails: %v", plainErr)
 		} else if plain.String() != out.String() {
 			t.Fatalf("the interpreter gives\n%s\nand not\n%s", &plain, &out)
 		}

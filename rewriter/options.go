@@ -33,8 +33,8 @@ type Options struct {
 	StripComments bool
 	// Threads is the number of functions that are rewritten at once; 0 means one per core.
 	Threads int
-	// Interpret tries every rule at every instruction in every sweep, with no
-	// automaton and no worklist. The output is the same; it is there to measure and test them.
+	// Interpret tries every rule at every instruction in every sweep, with no automaton, no worklist
+	// and nothing remembered. The output is the same; it is there to measure and test them.
 	Interpret bool
 	// Guards has the Report say which values each guard was seen to have.
 	Guards bool
@@ -133,7 +133,7 @@ func (r *Rules) configure(o *Options) (*engine.Config, error) {
 		config.Lifting = matcher.Decided
 	}
 	if o.Interpret {
-		config.Lifting, config.PlainSweeps = matcher.Nothing, true
+		config.Lifting, config.PlainSweeps, config.KeepLists = matcher.Nothing, true, true
 	}
 	if o.Limit != nil {
 		config.Budget = new(*o.Limit)

@@ -2,59 +2,56 @@ package rewriter_test
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rewrite/rewrite/rewriter"
 )
 
-// randomSearches returns rules that report what they find, and some that change the code in between.
-func randomSearches(r *rand.Rand) string {
-	pick := func(from ...string) string { return from[r.IntN(len(from))] }
-	text := "target amdgpu\nphase p { stage s once }\nset Sought = S_SLEEP | S_SETPRIO\n" +
-		"func weight(i) {\n case nop { match i: S_NOP #n\n yield n }\n case rest { yield 1 }\n}\n"
-	block, by := pick("", "", "in block"), pick("", "by weight")
-	for k := range 6 {
-		text += fmt.Sprintf("rule r%d {\n match i: %s\n find o: %s %s i %s within %d %s as gap %s\n where %s\n warn \"r%[1]d {o.line} {gap}\"\n %[10]s\n}\n",
-			k, pick("_", "_", "S_NOP"), pick("Sought", "Sought", "S_SLEEP"), pick("before", "before", "before", "after"), pick(block, block, ""),
-			1+r.IntN(6), pick(by, by, by, ""), pick("", "", "", "until o in S_SETPRIO"), pick("true", "gap > 1", "gap > 3", "false", "o.line < i.line"),
-			pick("", "", "", "", "insert after i: S_SLEEP 1", "erase o", "insert before i: S_NOP 0"))
+// firstFound returns what a search from the function's S_ENDPGM offers first, which must be the same when interpreted.
+func firstFound(t *testing.T, clauses, body string) string {
+	t.Helper()
+	rules := loadText(t, "target amdgpu\nphase p { stage s once }\nfunc free(i) = 0\n"+
+		"rule lengthen { match i: S_BARRIER\n insert before i:\n S_WAKEUP\n S_WAKEUP\n S_WAKEUP\n}\n"+
+		"rule name { match i: S_SETPRIO|S_ENDPGM\n find S_SLEEP #k before i "+clauses+"\n insert before i: S_NOP #k }")
+	input := "name: f\nbody: |\n" + body + "    S_ENDPGM 0\n"
+	out, _ := apply(t, rules, input, rewriter.Options{CPU: "gfx900"})
+	if plain, _ := apply(t, rules, input, rewriter.Options{CPU: "gfx900", Interpret: true}); plain != out {
+		t.Errorf("the interpreter gives\n%s\nand not\n%s", plain, out)
 	}
-	return text
+	lines := strings.Split(out, "\n")
+	return strings.TrimSpace(lines[len(lines)-3])
 }
 
-func randomBlocks(r *rand.Rand) string {
-	const blocks = 5
-	text := "---\nname: f\nbody: |\n"
-	for b := range blocks {
-		text += fmt.Sprintf("  bb.%d:\n    successors: %%bb.%d, %%bb.%d\n", b, (b+1)%blocks, r.IntN(blocks))
-		for range r.IntN(12) {
-			text += "    " + []string{"S_SLEEP 1", "S_SETPRIO 1", "S_NOP 0", "S_NOP 2", "S_NOP 1", "S_WAKEUP", "S_WAKEUP", "S_WAKEUP", "DBG_VALUE $noreg"}[r.IntN(9)] + "\n"
+func TestASearchOffersTheNearestFirst(t *testing.T) {
+	arm := func(block, sleep, length int, last string) string {
+		return fmt.Sprintf("  bb.%d:\n    successors: %%bb.1\n    S_SLEEP %d\n%s%s", block, sleep, strings.Repeat("    S_WAKEUP\n", length), last)
+	}
+	const join, exit = "  bb.1:\n    successors: %bb.4\n    S_WAKEUP\n    S_SETPRIO 0\n", "  bb.4:\n"
+	for name, c := range map[string]struct{ clauses, body, want string }{
+		"after an edit has lengthened a path":   {"", join + arm(2, 1, 20, "    S_BARRIER\n") + arm(3, 2, 22, "") + exit, "S_NOP 2"},
+		"a tie goes by layout":                  {"", join + arm(3, 1, 20, "") + arm(2, 2, 20, "") + exit, "S_NOP 1"},
+		"but first by the instructions between": {"by free", join + arm(2, 1, 21, "") + arm(3, 2, 20, "") + exit, "S_NOP 2"},
+	} {
+		if got := firstFound(t, c.clauses, c.body); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
-	return text
 }
 
-func TestRememberedSearchesOfferWhatPlainOnesDo(t *testing.T) {
-	found := 0
-	for seed := range uint64(300) {
-		r := rand.New(rand.NewPCG(seed, 1))
-		text, input := randomSearches(r), randomBlocks(r)+randomBlocks(r)
-		rules, results := loadText(t, text), [2][]string{}
-		for k := range results {
-			options := rewriter.Options{CPU: "gfx900", Threads: 1, Interpret: k == 0}
-			options.OnWarning = func(w *rewriter.Error) { results[k] = append(results[k], w.Error()) }
-			out, _ := apply(t, rules, input, options)
-			results[k] = append(results[k], out)
-		}
-		if found += len(results[0]) - 1; !slices.Equal(results[0], results[1]) {
-			t.Fatalf("seed %d:\n%s\n%s\nplain:\n%s\nremembered:\n%s", seed, text, input, strings.Join(results[0], "\n"), strings.Join(results[1], "\n"))
-		}
-	}
-	if found < 5_000 {
-		t.Errorf("the searches found only %d instructions", found)
+func TestAWeightFollowsAnUncommittedEdit(t *testing.T) {
+	rules := loadText(t, `target amdgpu
+phase p { stage s once }
+func weight(i) = i.simm16 ?? 0
+rule r {
+  match i: S_ENDPGM
+  find S_WAKEUP before i by weight
+  set i.prev.simm16 = 5
+  find S_WAKEUP before i by weight as gap
+  insert before i: S_SLEEP #gap
+}`)
+	if out, _ := apply(t, rules, "name: f\nbody: |\n  bb.0:\n    S_WAKEUP\n    S_NOP 1\n    S_ENDPGM 0\n", rewriter.Options{CPU: "gfx900"}); !strings.Contains(out, "S_SLEEP 5") {
+		t.Errorf("got\n%s", out)
 	}
 }
 

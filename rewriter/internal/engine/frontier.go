@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rewrite/rewrite/targets/mir"
@@ -32,7 +33,7 @@ func (s *searches) takeFrontier(blocks int) *frontier {
 	}
 	f := s.frontiers[len(s.frontiers)-1]
 	s.frontiers = s.frontiers[:len(s.frontiers)-1]
-	f.queue = heap[path]{f.queue.items[:0], func(a, b *path) bool { return a.distance < b.distance }}
+	f.queue = heap[path]{f.queue.items[:0], func(a, b *path) bool { return a.compare(b.length) < 0 }}
 	f.search, f.first, f.others = f.search+1, grown(f.first, blocks), nil
 	return f
 }
@@ -57,9 +58,15 @@ func (f *frontier) pass(b *mir.Block, state tracked) {
 // fewHits is the most that are compared pair by pair.
 const fewHits = 24
 
-// nearestFirst sorts hits by distance, and keeps the nearest of those with one instruction and state.
+// nearestFirst sorts hits by length, then by layout and then by state, and keeps the nearest of those with one
+// instruction and state.
 func nearestFirst(hits []hit) []hit {
-	slices.SortStableFunc(hits, func(a, b hit) int { return int(a.distance - b.distance) })
+	slices.SortFunc(hits, func(a, b hit) int {
+		if order := a.compare(b.length); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.instr.Block.Index, b.instr.Block.Index), cmp.Compare(a.instr.Order, b.instr.Order), slices.Compare(a.state[:], b.state[:]))
+	})
 	kept := hits[:0]
 	var seen map[hit]bool
 	if len(hits) > fewHits {

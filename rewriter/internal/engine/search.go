@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -12,9 +13,23 @@ type tracked [dsl.MaxTracks]int64
 
 // hit is an instruction that a search reached and whose opcode fits.
 type hit struct {
-	instr    *mir.Instr
-	distance int64
-	state    tracked
+	instr *mir.Instr
+	length
+	state tracked
+}
+
+// length is that of a path. Of two with the same distance, the one that passes fewer instructions is shorter.
+type length struct{ distance, passed int64 }
+
+func (l length) plus(more length) length {
+	return length{l.distance + more.distance, l.passed + more.passed}
+}
+
+func (l length) compare(other length) int {
+	if l.distance != other.distance {
+		return cmp.Compare(l.distance, other.distance)
+	}
+	return cmp.Compare(l.passed, other.passed)
 }
 
 // path is a search's way into a block: it goes on at instr, which is nil if the block is empty.
@@ -32,6 +47,10 @@ type walk struct {
 	limit int64
 	start *mir.Instr // the first instruction passed, if it is in the starting block
 	steps int
+
+	recalls  bool // it uses what earlier walks offered
+	farthest int  // the greatest rank of a block that it entered from another
+	inexact  bool // it recalled lengths that an edit may have changed
 }
 
 // find runs the rest of a case for each instruction that a search offers, nearest first.
@@ -47,7 +66,9 @@ func (m *Machine) find(a *activation, s *dsl.Find, rest []dsl.Step) bool {
 	if first < last && m.logged() != 0 {
 		before = m.mark()
 	}
-	f.StartOffers(s)
+	if !m.config.PlainSweeps {
+		f.StartOffers(s)
+	}
 	for k := first; k < last && !found; k++ {
 		h := &m.searches.hits[k]
 		if load(f, s, h); site.fit(h.instr.Op) == matches && !m.explain.on {
@@ -98,35 +119,41 @@ func (w *walk) search() {
 	}
 	first := len(w.searches.hits)
 	if w.start = from.instr; !w.hasWindow() {
-		w.walkFrom(&from)
+		w.walkFrom(from)
 		return
 	}
 	if !w.recallWindow() {
-		spread := w.walkFrom(&from)
-		w.rememberWindow(w.searches.hits[first:], spread)
+		if w.walkFrom(from); w.logged() != 0 {
+			return // a weight left a note, and so must be computed each time
+		}
+		w.rememberWindow(w.searches.hits[first:])
 	}
 	if len(w.searches.hits) == first && !w.config.Guards { // coverage counts each case that matches
 		w.site.barren, w.site.barrenAt = w.start, w.searches.version
 	}
 }
 
-// walkFrom reports whether the walk left its block.
-func (w *walk) walkFrom(from *path) (spread bool) {
-	first, watches := len(w.searches.hits), w.watches
-	remembers := w.Stateless && !w.config.PlainSweeps && len(w.Fn.Edits()) == 0
-	if remembers {
-		w.forgetStale()
+// walkFrom appends the hits in the order of nearestFirst.
+func (w *walk) walkFrom(from path) {
+	if w.Stateless && !w.config.PlainSweeps && len(w.Fn.Edits()) == 0 {
+		w.walkRemembering(from)
+	} else {
+		w.walkAll(from)
 	}
-	if spread = w.scan(from, remembers, false) && !w.InBlock; spread {
-		w.spread(*from, remembers)
+}
+
+func (w *walk) walkAll(from path) {
+	first := len(w.searches.hits)
+	w.farthest, w.inexact = math.MinInt, false
+	if w.scan(&from, false) && !w.InBlock {
+		w.spread(from)
 		w.searches.hits = append(w.searches.hits[:first], nearestFirst(w.searches.hits[first:])...)
 	}
-	if remembers && w.steps > worthRemembering && w.watches == watches && w.start != nil {
-		w.site.remember(w.start, w.searches.hits[first:])
-		w.searches.remembering = true
-	}
-	return spread
 }
+
+// traces changes whenever an expression reads more than its own instruction, or leaves a note.
+// What such an expression gave cannot be remembered.
+func (w *walk) traces() int { return w.watches + len(w.notes) }
 
 func (w *walk) origin(from *path) bool {
 	var place dsl.Value
@@ -162,7 +189,7 @@ func (w *walk) step(i *mir.Instr) *mir.Instr {
 }
 
 // spread goes on into other blocks, lightest path first, so that the first way into a block is the one that counts.
-func (w *walk) spread(from path, remembers bool) {
+func (w *walk) spread(from path) {
 	front := w.searches.takeFrontier(len(w.Fn.Blocks))
 	defer w.searches.release(front)
 	queue := &front.queue
@@ -173,7 +200,7 @@ func (w *walk) spread(from path, remembers bool) {
 		}
 		for _, b := range neighbours {
 			if w.Spend(1); !front.passed(b, p.state) {
-				queue.push(path{hit{b.Last, p.distance, p.state}, b})
+				queue.push(path{hit{b.Last, p.length, p.state}, b})
 			}
 		}
 		for passes := false; !passes; {
@@ -185,57 +212,48 @@ func (w *walk) spread(from path, remembers bool) {
 			}
 			if !front.passed(p.block, p.state) {
 				front.pass(p.block, p.state)
-				w.steps++
-				passes = w.scan(&p, remembers, len(w.Tracks) == 0)
+				w.steps, w.farthest = w.steps+1, max(w.farthest, w.rank(p.block))
+				passes = w.scan(&p, len(w.Tracks) == 0)
 			}
 		}
 	}
 }
 
 // scan follows a path to its block's end, and reports whether it gets there.
-func (w *walk) scan(p *path, remembers, endsAtStart bool) bool {
+func (w *walk) scan(p *path, endsAtStart bool) bool {
 	site, plain := w.site, len(w.Until)+len(w.Tracks) == 0
 	var end *mir.Instr
 	if endsAtStart {
 		end = w.start
 	}
-	remembers = remembers && len(site.reach) > 0
+	recalls, weighed := w.recalls && len(site.reach) > 0, len(w.Fn.Edits()) == 0
 	i, steps := p.instr, 0
 	for ; i != nil; i = w.step(i) {
-		if i.Debug {
-			continue
-		} else if i == end || remembers && w.recall(i, p.distance) {
+		if i == end || recalls && w.recall(i, p.length) {
 			break
+		} else if i.Debug {
+			continue
 		}
 		if steps++; site.fit(i.Op) != excluded {
-			w.searches.hits = append(w.searches.hits, hit{i, p.distance, p.state})
+			w.searches.hits = append(w.searches.hits, hit{i, p.length, p.state})
 		}
 		if !plain {
 			if p.instr = i; !w.pass(&p.hit) {
 				break
 			}
 		}
-		if known := *site.weights; uint(i.ID) < uint(len(known)) && known[i.ID] != 0 {
+		if known := *site.weights; weighed && uint(i.ID) < uint(len(known)) && known[i.ID] != 0 {
 			p.distance += int64(known[i.ID] - 1)
 		} else {
 			p.distance += w.weight(i)
 		}
-		if p.distance >= w.limit {
+		if p.passed++; p.distance >= w.limit {
 			break
 		}
 	}
 	w.steps += steps
 	w.Spend(steps)
 	return i == nil
-}
-
-// recall offers what an earlier walk from i did, and reports whether there was one.
-func (w *walk) recall(i *mir.Instr, distance int64) bool {
-	known, ok := w.site.reach[i]
-	for _, h := range known {
-		w.searches.hits = append(w.searches.hits, hit{instr: h.instr, distance: distance + h.distance})
-	}
-	return ok
 }
 
 // pass takes a path's tracked values over one instruction, and reports whether it goes on.
@@ -266,9 +284,9 @@ func (w *walk) weight(i *mir.Instr) int64 {
 	}
 	known := w.site.weights
 	w.frame.Slots[w.Pattern.Lines[0].Inst] = dsl.InstValue(i)
-	watches := w.watches
+	traces := w.traces()
 	weight := min(max(0, w.Weight.Eval(w.frame).Int), math.MaxInt32-1)
-	if w.watches == watches && len(w.Fn.Edits()) == 0 && !w.config.PlainSweeps {
+	if w.traces() == traces && len(w.Fn.Edits()) == 0 && !w.config.PlainSweeps {
 		*known = grown(*known, int(w.Fn.NumInstrs))
 		(*known)[i.ID] = int32(weight + 1)
 	}

@@ -1,15 +1,10 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/targets/mir"
 )
-
-// worthRemembering is the length from which a walk's result is kept.
-const worthRemembering = 32
 
 // searches is what "find" steps remember about the current function.
 type searches struct {
@@ -40,6 +35,7 @@ const (
 type site struct {
 	context *dsl.Context
 	pattern *dsl.Pattern
+	plain   bool  // every instruction is left to the pattern
 	fits    []fit // by opcode
 	weights *[]int32
 	window  *window
@@ -54,8 +50,8 @@ type siteMemory struct {
 	occurs  bool // the function has had an opcode that the pattern admits
 	checked int  // how many of seenOpcodes that is known from
 
-	reach map[*mir.Instr][]hit // what a stateless walk offers from an instruction on
-	known int                  // how many of edited that is up to date with
+	reach map[*mir.Instr]*reach // of a stateless search, by where a walk started
+	known int                   // how many of edited that is up to date with
 
 	barren   *mir.Instr // a Window that starts here offered nothing
 	barrenAt int        // in this version
@@ -70,7 +66,9 @@ func (s *site) fit(op mir.Sym) fit {
 
 func (s *site) learnFit(op mir.Sym) fit {
 	line, found := s.pattern.Lines[0], excluded
-	if s.pattern.OpcodeOnly() && (line.Opcodes == nil || line.Opcodes.Has(op)) {
+	if s.plain {
+		found = mayMatch
+	} else if s.pattern.OpcodeOnly() && (line.Opcodes == nil || line.Opcodes.Has(op)) {
 		found = matches
 	} else if matcher.Admits(s.context, line, op) {
 		found = mayMatch
@@ -125,7 +123,7 @@ func (m *Machine) freshSite(step *dsl.Find) *site {
 		if s.weights == nil {
 			s.weights, s.windows = map[*dsl.Definition]*[]int32{}, map[windowKey]*window{}
 		}
-		found = &site{context: &m.Context, pattern: step.Pattern, weights: new([]int32)}
+		found = &site{context: &m.Context, pattern: step.Pattern, plain: m.config.PlainSweeps, weights: new([]int32)}
 		if step.By != nil && s.weights[step.By] != nil {
 			found.weights = s.weights[step.By]
 		}
@@ -172,24 +170,6 @@ func (m *Machine) hopeless(c *dsl.Case, subject dsl.Value) bool {
 // lacks is a quick hopeless for a case that was found so, and for which no new opcode has come. It does not watch.
 func (s *searches) lacks(c *dsl.Case) bool {
 	return c.ID < len(s.lacking) && s.lacking[c.ID] == s.seenOpcodes.version
-}
-
-func (s *site) remember(start *mir.Instr, hits []hit) {
-	if s.reach == nil {
-		s.reach = map[*mir.Instr][]hit{}
-	}
-	s.reach[start] = slices.Clone(hits)
-}
-
-// forgetStale drops what the site remembers if an edit since concerns an instruction that it seeks or stops at.
-func (w *walk) forgetStale() {
-	edited := w.searches.edited
-	for _, i := range edited[w.site.known:] {
-		if len(w.site.reach) > 0 && (i == nil || w.site.fit(i.Op) != excluded || w.ends(&hit{instr: i})) {
-			w.site.reach = nil
-		}
-	}
-	w.site.known = len(edited)
 }
 
 // symbolSet is a set that lists its members in the order of their coming.

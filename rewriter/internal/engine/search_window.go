@@ -20,7 +20,6 @@ type window struct {
 	start   *mir.Instr
 	version int // of the function
 	limit   int64
-	spread  bool // into other blocks, where the limit has a say in the order of equally distant hits
 	hits    []hit
 }
 
@@ -32,9 +31,7 @@ func (w *walk) hasWindow() bool {
 // recallWindow offers the part of the latest window that is in reach, if that holds all of this one.
 func (w *walk) recallWindow() bool {
 	known := w.site.window
-	if known.start != w.start || known.version != w.searches.version || len(w.Tracks) > 0 {
-		return false
-	} else if known.limit < w.limit || known.limit > w.limit && known.spread {
+	if known.start != w.start || known.version != w.searches.version || len(w.Tracks) > 0 || known.limit < w.limit {
 		return false
 	}
 	for k := 0; k < len(known.hits) && known.hits[k].distance < w.limit; k++ {
@@ -43,9 +40,9 @@ func (w *walk) recallWindow() bool {
 	return true
 }
 
-func (w *walk) rememberWindow(hits []hit, spread bool) {
+func (w *walk) rememberWindow(hits []hit) {
 	if known := w.site.window; len(w.Tracks) == 0 {
-		*known = window{w.start, w.searches.version, w.limit, spread, append(known.hits[:0], hits...)}
+		*known = window{w.start, w.searches.version, w.limit, append(known.hits[:0], hits...)}
 	}
 }
 
