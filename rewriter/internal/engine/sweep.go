@@ -2,22 +2,11 @@ package engine
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/targets/mir"
-)
-
-// A stage that has not converged stops at the first of these limits.
-const (
-	maxGenerations  = 2_000 // rewrites in a row, each of what the one before made
-	baseFirings     = 20_000
-	firingsPerInstr = 8
-	baseInstrs      = 200_000 // that the function has had, removed ones included
-	instrsPerInstr  = 16
 )
 
 // sweeper is the state of one stage on one function.
@@ -26,14 +15,13 @@ type sweeper struct {
 	stage *dsl.Stage
 	rules *matcher.Automaton
 
-	renumbered          int // Function.Renumbered when the worklist was last in order
-	firings, maxFirings int
-	maxInstrs           int
-	generation          []int32     // by instruction
-	late                []*dsl.Case // the rules that fired on the way to a limit
+	renumbered int // Function.Renumbered when the worklist was last in order
+	progress
+	trial *trial // set only on the copy of a function that foresee makes
 }
 
 func (m *Machine) runStage(stage *dsl.Stage) error {
+	m.Plain = m.config.PlainSweeps
 	m.worklist.reset(false, stage.BottomUp)
 	if len(stage.Rules.Parts) == 0 || !m.mayMatch(stage) {
 		return nil
@@ -41,8 +29,7 @@ func (m *Machine) runStage(stage *dsl.Stage) error {
 	if err := m.Parse(); err != nil {
 		return err
 	}
-	s := sweeper{Machine: m, stage: stage, rules: m.automaton(&stage.Rules), maxFirings: baseFirings + firingsPerInstr*int(m.Fn.NumInstrs)}
-	s.maxInstrs = baseInstrs + instrsPerInstr*int(m.Fn.NumInstrs)
+	s := sweeper{Machine: m, stage: stage, rules: m.automaton(&stage.Rules), progress: newProgress(m.Fn)}
 	w := &m.worklist
 	w.active = !stage.Once && !m.config.PlainSweeps
 	defer func(start time.Time) {
@@ -159,40 +146,15 @@ func (s *sweeper) commit() error {
 		}
 	}
 	s.searches.changed(edits)
+	if s.trial != nil {
+		s.follow(edits)
+	}
 	err := s.converges(edits)
 	s.Fn.Commit()
 	s.mentions = nil
 	s.transaction.clear()
+	if err == nil && s.suspect() {
+		return s.foresee()
+	}
 	return err
-}
-
-// converges counts a firing against the limits.
-func (s *sweeper) converges(edits []mir.Edit) error {
-	if s.firings++; s.config.Budget != nil {
-		*s.config.Budget--
-	}
-	if s.stage.Once {
-		return nil
-	}
-	s.generation = grown(s.generation, int(s.Fn.NumInstrs))
-	s.generation[s.root.ID]++
-	generation := s.generation[s.root.ID]
-	for _, e := range edits {
-		if e.Kind == mir.Inserted {
-			s.generation[e.Instr.ID] = generation
-		}
-	}
-	if (generation > maxGenerations/2 || int(s.Fn.NumInstrs) > s.maxInstrs/2 || s.firings > s.maxFirings/2) && !slices.Contains(s.late, s.rule) {
-		s.late = append(s.late, s.rule)
-	}
-	if generation <= maxGenerations && s.firings <= s.maxFirings && int(s.Fn.NumInstrs) <= s.maxInstrs {
-		return nil
-	}
-	s.result.Cycle = s.late
-	names := make([]string, len(s.late))
-	for k, c := range s.late {
-		names[k] = fmt.Sprintf("%s (%v)", c.Name, c.Pos)
-	}
-	return &Diagnostic{s.root.Line, fmt.Sprintf("phase %s reaches no fixpoint in %s after %d rewrites; these rules keep firing: %s",
-		s.stage.Phase.Name, s.Fn.Name, s.firings, strings.Join(names, ", "))}
 }
