@@ -65,7 +65,11 @@ func opensBlockScalar(line string) bool {
 }
 
 func beforeBodyComment(line string) string {
-	for at := 0; at < len(line); at++ {
+	at := skipBlanks(line, 0)
+	if strings.HasPrefix(line[at:], "bb.") {
+		at = max(at, labelEnd(line, at))
+	}
+	for ; at < len(line); at++ {
 		switch c := line[at]; {
 		case c == ';':
 			return line[:at]

@@ -4,6 +4,7 @@ import "strings"
 
 const (
 	makeMIR   = "write MIR with `llc -stop-before=PASS FILE.ll -o FILE.mir`"
+	isDump    = "this is a dump of -print-after or -print-before, not MIR; write MIR with `llc -stop-after=PASS FILE.ll -o FILE.mir`, or with -stop-before"
 	magicSize = 8 // enough of a file's start to tell its format
 )
 
@@ -26,14 +27,19 @@ func foreignBytes(head string) string {
 	return ""
 }
 
-// foreignText says what a file is whose first document is content, if that is
-// another of LLVM's languages.
-func foreignText(content string) string {
-	for line := range strings.Lines(content) {
+// foreignText says what a file is whose first document is text, if that is another of LLVM's languages.
+func foreignText(text string) string {
+	banner := false // of a dump; it is a comment, and may also stand above real MIR
+	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
 		line = strings.TrimSpace(line)
 		switch {
 		case hasAnyPrefix(line, "name:", "body:"):
 			return ""
+		case hasAnyPrefix(line, "# *** IR Dump ", "# Machine code for function "):
+			banner = true
+		case hasAnyPrefix(line, "*** IR Dump ", "; *** IR Dump ", "Function Live Ins:", "Frame Objects:", "# End machine code for function "),
+			banner && strings.HasPrefix(strings.TrimLeft(line, "0123456789B\t "), "bb."):
+			return isDump
 		case hasAnyPrefix(line, "; ModuleID", "source_filename", "target triple", "target datalayout", "define ", "declare "):
 			return "this is LLVM IR, not MIR; " + makeMIR
 		case hasAnyPrefix(line, ".text", ".file", ".section", ".globl", ".amdgcn_target", ".p2align", "s_endpgm", "OpCapability"):

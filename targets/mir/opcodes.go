@@ -37,10 +37,7 @@ func (s *opcodeScan) run(yield func(Sym, int32) bool) {
 			continue
 		}
 		if s.c == 'b' && s.startsWith("bb.") {
-			if s.name(0); s.c == '(' {
-				s.group('(', ')')
-			}
-			s.expect(':')
+			s.passLabel(s.at)
 			continue
 		}
 		line, end := s.line, lineEnd(s.text, s.at)

@@ -187,16 +187,18 @@ func (f *Function) appendRead(i *Instr, b *Block) {
 	}
 }
 
-// blockNumber takes "bb.N" or "%bb.N", and the name after it.
-func (p *parser) blockNumber(prefix string) uint32 {
+// blockNumber reads the number of "bb.N" or "%bb.N", and where it ends.
+func (p *parser) blockNumber(prefix string) (number uint32, end int) {
 	if !is(p.peek(len(prefix)), digitChar) {
 		p.failAt(p.at+len(prefix), "expected a number after '%s'", prefix)
 	}
-	number, end := p.index(p.at + len(prefix))
-	if end < len(p.text) && p.text[end] == '.' {
-		end = skipAll(p.text, end, nameChar)
-	}
-	p.moveTo(end)
+	return p.index(p.at + len(prefix))
+}
+
+// blockReference takes "%bb.N" and the name after it.
+func (p *parser) blockReference() uint32 {
+	number, end := p.blockNumber("%bb.")
+	p.passName(end)
 	return number
 }
 
@@ -204,15 +206,12 @@ func (p *parser) blockNumber(prefix string) uint32 {
 func (p *parser) label() *Block {
 	b, start := &p.arena.blocks.take(1)[0], p.at
 	b.Index, b.Line = len(p.f.Blocks), p.line
-	number := p.blockNumber("bb.")
+	number, _ := p.blockNumber("bb.")
 	if p.labels.get(number) != 0 {
 		p.failAt(start, "redefinition of machine basic block with id #%s", strconv.Itoa(int(number)))
 	}
 	p.labels.set(number, int32(b.Index+1))
-	if p.c == '(' {
-		p.group('(', ')')
-	}
-	p.expect(':')
+	p.passLabel(start)
 	b.Number, b.labelEnd, b.listsEnd = int(number), int32(p.end), int32(p.end)
 	p.f.Blocks = append(p.f.Blocks, b)
 	return b
@@ -251,7 +250,7 @@ func (p *parser) successor(b *Block) {
 		p.expected("a machine basic block reference")
 	}
 	offset := int32(p.at)
-	p.refs = append(p.refs, blockRef{number: p.blockNumber("%bb."), offset: offset, block: int32(b.Index), instr: -1})
+	p.refs = append(p.refs, blockRef{number: p.blockReference(), offset: offset, block: int32(b.Index), instr: -1})
 	if p.take('(') {
 		p.number("an integer literal after '('")
 		p.expect(')')

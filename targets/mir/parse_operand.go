@@ -87,18 +87,14 @@ func (s *scanner) literalPrefix() string {
 func (s *scanner) slot(prefix string) string {
 	start := s.at
 	_, end := s.index(start + len(prefix))
-	if end < len(s.text) && s.text[end] == '.' {
-		s.moveTo(skipAll(s.text, end, nameChar))
-	} else {
-		s.moveTo(end)
-	}
+	s.passName(end)
 	return s.text[start:end]
 }
 
 func (p *parser) percentOperand(o *Operand) {
 	switch start, prefix := p.at, p.literalPrefix(); prefix {
 	case "%bb.":
-		number := p.blockNumber(prefix)
+		number := p.blockReference()
 		o.Kind, o.Imm = BlockRef, int64(number)
 		if f := p.f; f != nil {
 			p.refs = append(p.refs, blockRef{number, int32(start), int32(len(f.Blocks) - 1), int32(len(f.places)), int32(len(p.ops) - 1)})

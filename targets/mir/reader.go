@@ -102,7 +102,7 @@ func (r *Reader) next() (*Document, error) {
 		if d.isModule = content[0] == '|' || content[0] == '>'; d.isModule {
 			r.module = &Module{text: content[nextLine(content, 0):]}
 		} else if !r.sawContent {
-			if what := foreignText(content); what != "" {
+			if what := foreignText(d.Text[:d.content.end]); what != "" {
 				return nil, errorIn(d.File, d.Line, d.Text, int(d.content.start), what)
 			}
 		}
