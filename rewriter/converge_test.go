@@ -51,3 +51,17 @@ func TestALongStageThatConvergesIsLeftToFinish(t *testing.T) {
 		t.Errorf("the result ends in %s", out[len(out)-len(want):])
 	}
 }
+
+func TestInstructionsOfFailedAttemptsDoNotCountAgainstAStage(t *testing.T) {
+	rules := loadText(t, `target amdgpu
+rule count-down { match S_SLEEP #k
+  where k > 0
+  replace S_SLEEP #(k - 1) }
+rule fail { match i: S_WAKEUP
+  each k in 1..2000 { insert before i: S_NOP 0 }
+  find S_BARRIER before i within 1 }`)
+	const head = "name: f\nbody: |\n  bb.0:\n    S_WAKEUP\n"
+	if out, _ := apply(t, rules, head+"    S_SLEEP 120\n", rewriter.Options{CPU: "gfx900"}); out != head+"    S_SLEEP 0\n" {
+		t.Errorf("got\n%s", out)
+	}
+}

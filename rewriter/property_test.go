@@ -17,7 +17,7 @@ var seeds = flag.Uint64("seeds", 400, "the number of random rule files to compar
 
 // transcript returns all that a run shows: each firing and warning, and then the output or the error.
 func transcript(rules *rewriter.Rules, input string, interpret bool) (lines []string, _ *rewriter.Report) {
-	options := rewriter.Options{CPU: "gfx900", Threads: 1, Interpret: interpret, Limit: new(600)}
+	options := rewriter.Options{CPU: "gfx900", Threads: 1, Interpret: interpret, Limit: new(300)}
 	options.OnWarning = func(w *rewriter.Error) { lines = append(lines, w.Error()) }
 	options.OnFiring = func(f rewriter.Firing) { lines = append(lines, fmt.Sprint(f)) }
 	var out strings.Builder

@@ -14,14 +14,14 @@ const (
 	maxGenerations  = 2_000 // rewrites in a row, each of what the one before made
 	baseFirings     = 20_000
 	firingsPerInstr = 8
-	baseInstrs      = 200_000 // that the function has had, removed ones included
+	baseInstrs      = 200_000 // that rewrites have made; those of failed attempts do not count
 	instrsPerInstr  = 16
 )
 
 // progress is how near a stage is to its limits.
 type progress struct {
 	firings, maxFirings int
-	maxInstrs           int
+	made, maxInstrs     int
 	generation          []int32     // by instruction
 	late                []*dsl.Case // the rules that fired on the way to a limit
 	suspicion
@@ -50,10 +50,10 @@ func (s *sweeper) converges(edits []mir.Edit) error {
 		}
 	}
 	s.deepest = max(s.deepest, generation)
-	if (generation > maxGenerations/2 || int(s.Fn.NumInstrs) > s.maxInstrs/2 || s.firings > s.maxFirings/2) && !slices.Contains(s.late, s.rule) {
+	if (generation > maxGenerations/2 || s.made > s.maxInstrs/2 || s.firings > s.maxFirings/2) && !slices.Contains(s.late, s.rule) {
 		s.late = append(s.late, s.rule)
 	}
-	if generation <= maxGenerations && s.firings <= s.maxFirings && int(s.Fn.NumInstrs) <= s.maxInstrs {
+	if generation <= maxGenerations && s.firings <= s.maxFirings && s.made <= s.maxInstrs {
 		return nil
 	}
 	return s.noFixpoint()

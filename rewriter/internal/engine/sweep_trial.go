@@ -16,7 +16,8 @@ import (
 // few instructions alone through their generations. A trial can end the stage with an error, and has no other effect.
 
 const (
-	largeFunction = 10_000 // instructions; a smaller one soon reaches a limit
+	smallFunction = 1_000  // instructions; a smaller one soon reaches a limit
+	largeFunction = 10_000 // from here on even a few dozen sweeps take long
 	trialSeeds    = 256    // instructions of each kind that a trial starts from
 	trialVisits   = 50_000 // that a trial makes, in all
 	trialUsers    = 8      // of a register that a rewrite names, which are visited after it
@@ -25,13 +26,15 @@ const (
 
 // suspicion says when the next trial is due.
 type suspicion struct {
-	made, workDue       int // work is firings and instructions made
+	workDue             int // work is firings and instructions made
 	deepest, deepestDue int32
 }
 
 func newSuspicion(size int) suspicion {
-	if size < largeFunction {
+	if size < smallFunction {
 		return suspicion{workDue: math.MaxInt, deepestDue: math.MaxInt32}
+	} else if size < largeFunction {
+		return suspicion{workDue: 300_000, deepestDue: 32}
 	}
 	return suspicion{workDue: 300_000, deepestDue: 4}
 }
