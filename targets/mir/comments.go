@@ -14,6 +14,7 @@ func StripComments(documentText string) string {
 	}
 	// In a block scalar, parent is the indentation of its key, and inner its own.
 	parent, inner, fresh := -1, 0, false
+	names := oddStackNames(text)
 	for line := range strings.Lines(text) {
 		content := strings.TrimRight(line, "\r\n")
 		ending, indent := line[len(content):], skipBlanks(content, 0)
@@ -32,7 +33,7 @@ func StripComments(documentText string) string {
 			if inner == 0 {
 				inner = len(content) - len(strings.TrimLeft(content, " "))
 			}
-			kept = beforeBodyComment(content)
+			kept = content[:len(beforeBodyComment(blankStackNames(content, names)))]
 		} else {
 			kept = beforeYAMLComment(content)
 		}

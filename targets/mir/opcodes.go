@@ -9,7 +9,7 @@ import (
 // parsing operands. It yields 0 for a line that it cannot make out.
 func (f *Function) Opcodes() iter.Seq2[Sym, int32] {
 	return func(yield func(Sym, int32) bool) {
-		p := newParser(f.text[:f.body.end])
+		p := newParser(f.scannedText())
 		defer p.free()
 		scan := opcodeScan{parser: p, brace: -1, star: -1}
 		p.line = f.bodyLine

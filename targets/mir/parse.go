@@ -15,6 +15,7 @@ type parsed struct {
 	arena      *arena // nil until the body is parsed
 	failure    *Error
 	dialect    Dialect
+	scanned    string  // see scannedText
 	places     []place // by the ID of each instruction that was read
 	table      table
 	readVRegs  Reg   // the first register that is new
@@ -77,9 +78,9 @@ func (p *parser) free() {
 // every block may fall through.
 func (f *Function) Parse(d Dialect) error {
 	if f.arena == nil && f.failure == nil {
-		p := newParser(f.text[:f.body.end])
+		p := newParser(f.scannedText())
 		defer p.free()
-		f.dialect = d
+		f.dialect, f.scanned = d, p.text
 		if stopped := attempt(func() { p.function(f) }); stopped != nil {
 			clear(p.ops) // they lie in the arena, past what was taken
 			f.release()

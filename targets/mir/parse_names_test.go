@@ -35,6 +35,29 @@ func TestOddBlockNames(t *testing.T) {
 	}
 }
 
+func TestOddStackNames(t *testing.T) {
+	for _, name := range oddNames {
+		spellings := []string{"'" + name + "'"}
+		if strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789., ") == "" && name != " " {
+			spellings = append(spellings, name) // llc leaves even a comma unquoted
+		}
+		for _, spelt := range spellings {
+			text := "name: f\nstack:\n  - { id: 0, name: " + spelt + ", \n      type: default, size: 4 }\nbody: |\n  bb.0:\n" +
+				"    STORE %stack.0." + name + ", 5 :: (store (s32) into %stack.0." + name + " + 4)\n"
+			_, functions := mustRead(t, text)
+			f := functions[0]
+			i := f.Blocks[0].First
+			if len(i.Ops) != 2 || i.Ops[0].Text != "%stack.0" || i.accesses()[0].Base != "%stack.0" || i.accesses()[0].Offset != 4 {
+				t.Fatalf("%s is read as %s", spelt, f.InstrString(i))
+			}
+			f.SetOperand(&i.Ops[1], Operand{Kind: Immediate, Imm: 6})
+			if got := string(f.AppendText(nil)); got != strings.Replace(text, ", 5 ::", ", 6 ::", 1) || StripComments(text) != text {
+				t.Errorf("%s prints as\n%s\nand is stripped to\n%s", spelt, got, StripComments(text))
+			}
+		}
+	}
+}
+
 func TestADumpGetsAPointerToStopAfter(t *testing.T) {
 	const banner = "# *** IR Dump After X (x) ***:\n# Machine code for function f: IsSSA\n"
 	for text, refused := range map[string]bool{

@@ -246,7 +246,7 @@ func (w *blockPrinter) closer(at int) {
 
 // operands spells anew those operands of an instruction that changed.
 func (p *printer) operands(at *place) {
-	again := newParser(p.text[:p.body.end])
+	again := newParser(p.scanned)
 	defer again.free()
 	p.reread = slices.Grow(p.reread, len(at.instr.Ops)+1)
 	clear(p.reread[:len(at.instr.Ops)+1])
