@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/rewrite/rewrite/targets/mir"
@@ -33,8 +34,11 @@ func (e *editor) instruction(i, ancestor *mir.Instr) {
 	carried := attributes(i)
 	e.Int(len(carried))
 	for _, attribute := range carried {
-		name, _, _ := strings.Cut(attribute, " ")
-		if e.Text(name); ancestor != nil && ancestor.Attrs == i.Attrs && ancestor.DebugLoc == i.DebugLoc {
+		name, value, _ := strings.Cut(attribute, " ")
+		if e.Text(name); name == debugNumber {
+			number, _ := strconv.Atoi(value)
+			e.Int(number)
+		} else if ancestor != nil && ancestor.Attrs == i.Attrs && ancestor.DebugLoc == i.DebugLoc {
 			e.Int(index(ancestor))
 		} else {
 			e.Int(e.source(attribute).instr)
@@ -102,6 +106,9 @@ func (e *editor) source(text string) source {
 	}
 	return source{instr: -1}
 }
+
+// debugNumber is the one attribute that is sent by its value.
+const debugNumber = "debug-instr-number"
 
 // attributes lists what follows an instruction's operands, each as its name and value.
 func attributes(i *mir.Instr) (all []string) {

@@ -28,9 +28,14 @@ public:
       else if (Verb == "set")
         set();
       else if (Verb == "bundles")
-        Bundles.emplace_back(block(), StringRef()).second = In.text();
+        Bundles.push_back({block(), In.text()});
       else if (Verb == "edges")
         edges();
+      else if (Verb == "number")
+        number(*original());
+      else if (Verb == "substitute")
+        MF.DebugValueSubstitutions.emplace_back(
+            MachineFunction::DebugSubstitution{numbered(), numbered(), 0});
       else if (Verb == "live-in")
         liveIn();
       else
@@ -129,8 +134,23 @@ private:
     return Access;
   }
 
+  void number(MachineInstr &MI) {
+    MI.setDebugInstrNum(In.number());
+    MF.setDebugInstrNumberingCount(
+        std::max(MF.DebugInstrNumberingCount, MI.peekDebugInstrNum()));
+  }
+
+  MachineFunction::DebugInstrOperandPair numbered() {
+    unsigned Number = In.number();
+    MF.setDebugInstrNumberingCount(
+        std::max(MF.DebugInstrNumberingCount, Number));
+    return {Number, In.number()};
+  }
+
   void attribute(MachineInstr &MI) {
     StringRef Name = In.text();
+    if (Name == "debug-instr-number")
+      return number(MI);
     const MachineInstr *Source = original();
     if (!Source)
       fail("a rule built a " + Name + " that no instruction had");
@@ -149,8 +169,6 @@ private:
       MI.setCFIType(MF, From.getCFIType());
     else if (Name == "deactivation-symbol")
       MI.setDeactivationSymbol(MF, From.getDeactivationSymbol());
-    else if (Name == "debug-instr-number")
-      MI.setDebugInstrNum(From.peekDebugInstrNum());
     else
       MI.setDebugLoc(From.getDebugLoc());
   }

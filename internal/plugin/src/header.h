@@ -46,12 +46,15 @@ public:
                               {"exposesReturnsTwice", MF.exposesReturnsTwice()},
                               {"debugInstrRef", MF.useDebugInstrRef()}})
       OS << '\n' << Key << ": " << toStringRef(Value);
+    OS << "\ndebugInstrNumberingCount: " << MF.DebugInstrNumberingCount;
     frame(OS, MF.getFrameInfo());
     const MachineRegisterInfo &MRI = MF.getRegInfo();
-    OS << "\ncalleeSavedRegisters: [ ";
-    ListSeparator Comma;
+    std::vector<MCPhysReg> Kept;
     for (const MCPhysReg *R = MRI.getCalleeSavedRegs(); R && *R; ++R)
-      OS << Comma << '\'' << name(*R) << '\'';
+      Kept.push_back(*R);
+    std::string &Saved = CalleeSaved[Kept];
+    OS << "\ncalleeSavedRegisters: [ "
+       << (Saved.empty() ? Saved = runs(Kept) : Saved);
     OS << " ]\nreservedRegisters: [ "
        << reserved(MRI.reservedRegsFrozen() ? MRI.getReservedRegs()
                                             : TRI->getReservedRegs(MF))
@@ -138,10 +141,31 @@ private:
                     [&](MCPhysReg S) { return Set[S]; }) &&
              all_of(TRI->subregs(R), [&](MCPhysReg S) { return Set[S]; });
     };
-    ListSeparator Comma;
+    std::vector<MCPhysReg> Listed;
     for (unsigned R : Set.set_bits())
       if (IsListed(R) && none_of(TRI->superregs(R), IsListed))
-        Text += (StringRef(Comma) + "'" + name(R) + "'").str();
+        Listed.push_back(R);
+    return Text = runs(Listed);
+  }
+
+  // Writes $v4, $v5, $v6 as '$v4..6', for a GPU has thousands of registers.
+  std::string runs(ArrayRef<MCPhysReg> Registers) {
+    std::string Text;
+    raw_string_ostream OS(Text);
+    for (ListSeparator Comma; !Registers.empty();) {
+      StringRef First = name(Registers.consume_front()),
+                Stem = First.rtrim("0123456789");
+      OS << Comma << '\'' << First;
+      unsigned From = 0, To = 0;
+      if (!First.drop_front(Stem.size()).getAsInteger(10, From))
+        for (To = From; !Registers.empty() &&
+                        name(Registers.front()) == (Stem + Twine(To + 1)).str();
+             ++To)
+          Registers.consume_front();
+      if (To > From)
+        OS << ".." << To;
+      OS << '\'';
+    }
     return Text;
   }
 
@@ -150,6 +174,7 @@ private:
   std::map<CallingConv::ID, std::string> Declarations;
   DenseMap<AttributeSet, std::string> Attributes;
   std::map<std::vector<uintptr_t>, std::string> Reserved;
+  std::map<std::vector<MCPhysReg>, std::string> CalleeSaved;
 };
 
 } // namespace rewrite

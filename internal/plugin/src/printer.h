@@ -205,6 +205,7 @@ private:
                                               Index < 0, "");
   }
 
+  // Tuples are left out, since their names would take a megabyte on a GPU.
   void mask(const uint32_t *Kept) {
     for (auto [Known, Name] : zip(TRI.getRegMasks(), TRI.getRegMaskNames()))
       if (Known == Kept) {
@@ -212,9 +213,10 @@ private:
         return;
       }
     OS << "CustomRegMask(";
-    ListSeparator Comma(",");
+    ListSeparator Comma;
     for (unsigned R = 1; R < TRI.getNumRegs(); ++R)
-      if (!MachineOperand::clobbersPhysReg(Kept, R))
+      if (!MachineOperand::clobbersPhysReg(Kept, R) &&
+          (range_size(TRI.regunits(R)) < 4 || !strchr(TRI.getName(R), '_')))
         OS << Comma << Header.name(R);
     OS << ')';
   }
