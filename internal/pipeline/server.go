@@ -88,7 +88,7 @@ type module struct {
 	stops    []*stop
 	refuted  bool
 
-	changed map[string]bool // by the name of each function that was seen
+	changed map[string]bool // by the function's name
 }
 
 func (m *module) answer(request *plugin.Message) (reply *plugin.Message, err error) {
@@ -100,10 +100,14 @@ func (m *module) answer(request *plugin.Message) (reply *plugin.Message, err err
 		err = m.plan(request, reply)
 	case "function":
 		err = m.stops[request.TakeInt()].function(request, reply)
+	case "matters":
+		for screen := m.stops[request.TakeInt()].screen; !request.Ended(); {
+			reply.Bool(screen.matters(request.TakeText()))
+		}
 	case "refused":
 		err = m.stops[request.TakeInt()].refused(request.TakeText())
 	case "end":
-		err = m.end()
+		err = m.end(request.TakeInt())
 	default:
 		err = fmt.Errorf("the plug-in asks for %q, which this rewrite does not know", verb)
 	}
@@ -142,7 +146,7 @@ func (m *module) plan(request, reply *plugin.Message) error {
 			return err
 		}
 		m.stops = append(m.stops, s)
-		reply.Int(place.To - 1).Bool(place.To > place.From).Bool(m.options.VerifyAll || s.hasUsersRules())
+		reply.Int(place.To - 1).Bool(place.To > place.From).Bool(m.options.VerifyAll || s.hasUsersRules()).Bool(s.screen != nil)
 	}
 	if len(places) == 0 { // a wrong option is an error all the same
 		_, err = rules.NewSession(m.options.Options)
@@ -150,7 +154,7 @@ func (m *module) plan(request, reply *plugin.Message) error {
 	return err
 }
 
-func (m *module) end() error {
+func (m *module) end(functions int) error {
 	for _, s := range m.stops {
 		report := s.session.Report()
 		report.Functions, report.Changed = 0, 0
@@ -160,11 +164,7 @@ func (m *module) end() error {
 		}
 	}
 	m.report.Triple = cmp.Or(m.report.Triple, m.pipeline.Triple)
-	for _, changed := range m.changed {
-		if m.report.Functions++; changed {
-			m.report.Changed++
-		}
-	}
+	m.report.Functions, m.report.Changed = m.report.Functions+functions, m.report.Changed+len(m.changed)
 	if m.refuted {
 		return rewriter.ErrRefuted
 	} else if m.options.OnEnd != nil {

@@ -23,6 +23,7 @@ type stop struct {
 	unread  bytes.Reader
 	reader  *mir.Reader // nil before the first function
 	saved   savedFiles
+	screen  *screen // nil if every function is to be sent
 
 	document *mir.Document // the latest function
 	original *mir.Document // a copy of it that no rule changes, made on first use
@@ -30,6 +31,9 @@ type stop struct {
 
 func (m *module) newStop(rules *rewriter.Rules, place Stop) (s *stop, err error) {
 	s = &stop{module: m, Stop: place}
+	if !m.options.Resend && m.options.SaveTemps == "" {
+		s.screen = newScreen(targets.ForTriple(m.pipeline.Triple), place.Phases)
+	}
 	options := m.options.Options
 	options.Triple, options.CPU, options.Features = "", "", ""
 	if place.isLowering() {
@@ -55,11 +59,7 @@ func (m *module) newStop(rules *rewriter.Rules, place Stop) (s *stop, err error)
 }
 
 func (s *stop) hasUsersRules() bool {
-	return slices.ContainsFunc(s.Phases, func(phase *dsl.Phase) bool {
-		return slices.ContainsFunc(phase.Stages, func(stage *dsl.Stage) bool {
-			return slices.ContainsFunc(stage.Rules.Parts, func(part *dsl.Part) bool { return !part.Pos.File.Embedded })
-		})
-	})
+	return slices.ContainsFunc(rulesOf(s.Phases), func(rule *dsl.Part) bool { return !rule.Pos.File.Embedded })
 }
 
 // function rewrites one, and appends its edits to the reply.
@@ -75,7 +75,9 @@ func (s *stop) function(request, reply *plugin.Message) error {
 	} else if err != nil {
 		return err
 	}
-	s.changed[fn.Name] = s.changed[fn.Name] || fn.Changed()
+	if fn.Changed() {
+		s.changed[fn.Name] = true
+	}
 	if s.options.SaveTemps != "" {
 		s.saved.after.write(heading, string(fn.AppendText(nil)))
 	}

@@ -135,17 +135,20 @@ private:
     std::string &Text = Reserved[Set.getData().vec()];
     if (!Text.empty())
       return Text;
-    auto IsListed = [&](MCRegister R) {
-      return range_size(TRI->regunits(R)) <= 2 &&
-             all_of(TRI->superregs_inclusive(R),
-                    [&](MCPhysReg S) { return Set[S]; }) &&
-             all_of(TRI->subregs(R), [&](MCPhysReg S) { return Set[S]; });
-    };
     std::vector<MCPhysReg> Listed;
-    for (unsigned R : Set.set_bits())
-      if (IsListed(R) && none_of(TRI->superregs(R), IsListed))
+    for (unsigned R : Set.set_bits()) {
+      auto Wider = TRI->superregs(R);
+      bool IsPart =
+          !Wider.empty() && (!Set[*Wider.begin()] || isSingle(*Wider.begin()));
+      if (isSingle(R) && !IsPart && !TRI->isArtificial(R) &&
+          all_of(TRI->subregs(R), [&](MCPhysReg S) { return Set[S]; }))
         Listed.push_back(R);
+    }
     return Text = runs(Listed);
+  }
+
+  bool isSingle(MCRegister R) const {
+    return !hasNItemsOrMore(TRI->regunits(R), 3);
   }
 
   // Writes $v4, $v5, $v6 as '$v4..6', for a GPU has thousands of registers.

@@ -21,6 +21,9 @@ struct Stop {
   int64_t Earlier; // instances of that pass that are yet to come before it
   bool Replaces;   // it stands in place of the pass, and not after it
   bool Verifies;   // LLVM's verifier is to judge the edits
+  bool Screens; // the engine wants only functions with some opcodes or classes
+  StringMap<bool> Matters; // what it has said of those
+  int64_t Functions = 0;   // that have come here
 };
 
 // The talk with the engine about one module. Its pass manager owns it.
@@ -41,8 +44,12 @@ public:
       auto Earlier = count_if(UpTo.drop_back(), [&](const Step &S) {
         return S.Name == UpTo.back().Name;
       });
-      Stops.push_back(
-          {UpTo.back().Name, Earlier, Plan.number() != 0, Plan.number() != 0});
+      Stops.push_back({UpTo.back().Name,
+                       Earlier,
+                       Plan.number() != 0,
+                       Plan.number() != 0,
+                       Plan.number() != 0,
+                       {}});
     }
   }
 
@@ -50,12 +57,16 @@ public:
     for (const Stop &S : Stops)
       if (S.Earlier >= 0)
         fail("the compiler never ran " + S.Pass + ", where rules belong");
-    ask(Message("end"));
+    ask(Message("end") << (Stops.empty() ? 0 : Stops.back().Functions));
     Engine.close();
     return false;
   }
 
   bool rewrite(const Pass &P, int64_t Number, MachineFunction &MF) {
+    // The engine checks its phases against the first function.
+    if (Stops[Number].Functions++ > 0 && Stops[Number].Screens &&
+        !matters(Number, MF))
+      return false;
     const Module &M = *MF.getFunction().getParent();
     if (!Globals)
       Globals.emplace(&M, false);
@@ -102,6 +113,33 @@ private:
                                   ? Message() << hasPass(Reply.text())
                                   : Answer(Verb, Reply));
     }
+  }
+
+  bool matters(int64_t Number, const MachineFunction &MF) {
+    StringMap<bool> &Matters = Stops[Number].Matters;
+    Message Question("matters");
+    Question << Number;
+    SmallVector<StringRef> Unknown;
+    auto IsKnownTo = [&](StringRef Name) {
+      auto Known = Matters.find(Name);
+      if (Known == Matters.end() && !is_contained(Unknown, Name))
+        Question << Unknown.emplace_back(Name);
+      return Known != Matters.end() && Known->second;
+    };
+    for (const MachineBasicBlock &MBB : MF)
+      for (const MachineInstr &MI : MBB.instrs())
+        if (IsKnownTo(
+                MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode())))
+          return true;
+    const MachineRegisterInfo &MRI = MF.getRegInfo();
+    for (unsigned K = 0; K < MRI.getNumVirtRegs(); ++K)
+      if (const auto *Class = MRI.getRegClassOrNull(Register::index2VirtReg(K)))
+        if (IsKnownTo(MRI.getTargetRegisterInfo()->getRegClassName(Class)))
+          return true;
+    Message Verdicts = Unknown.empty() ? Message() : ask(Question);
+    return count_if(Unknown, [&](StringRef Name) {
+             return Matters[Name] = Verdicts.number() != 0;
+           }) > 0;
   }
 
   static bool hasPass(StringRef Name) {
