@@ -157,10 +157,11 @@ const (
 	Motion Safety = 1 << iota
 	Liveness
 	Encoding
+	Structure
 )
 
 // SafetyNames names the conditions, by bit.
-var SafetyNames = []string{"motion", "liveness", "encoding"}
+var SafetyNames = []string{"motion", "liveness", "encoding", "structure"}
 
 // Case is a rule, or a case of an action or function.
 type Case struct {

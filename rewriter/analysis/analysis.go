@@ -1,6 +1,6 @@
 // Package analysis answers questions about one machine function: dominance,
-// loops, uniformity of branches, the values of variables in SSA form, and
-// liveness.
+// loops, uniformity of branches, the values of variables in SSA form,
+// liveness, and which instructions must keep their order.
 //
 // It names no target's opcode. Each analysis is computed on first use and then
 // kept, since edits never change the control-flow graph. Every graph is
@@ -17,6 +17,8 @@ import (
 type Function struct {
 	f      *mir.Function
 	target *targets.Target
+	module *mir.Module // may be nil
+	triple string
 
 	// Each of these is nil until the method of the same topic is first called.
 	graph     *flowGraph
@@ -27,7 +29,15 @@ type Function struct {
 	parting   []int32
 	live      map[mir.Reg]*liveness
 
-	seen marks // scratch for one search at a time
+	indexes          [][]*blockIndex // by block
+	accesses         map[string][]mir.MemOperand
+	frameFacts       *frame
+	irAttributes     *mir.Attributes
+	sideEntries      []bool // by block; nil if there is none
+	knowsSideEntries bool
+	countsOnUpper    *bool
+
+	seen, leading marks // scratch for one search at a time
 }
 
 // New returns the analyses of f, which must have been parsed. It computes nothing.

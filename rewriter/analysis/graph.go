@@ -104,6 +104,13 @@ func (m *marks) add(n node) bool {
 	return isNew
 }
 
+// remove takes n out, and reports whether it was there.
+func (m *marks) remove(n node) bool {
+	was := m.stamps[n] == m.now
+	m.stamps[n] = 0
+	return was
+}
+
 // shortcuts is a union-find forest: each node leads to itself or towards its
 // representative.
 type shortcuts []node

@@ -11,12 +11,15 @@ import (
 // from the point in b that precedes next, or from b's end if next is nil.
 //
 // It goes by the code as it is now, and never by dead or killed flags. A block's
-// liveins count as reads at its start, but need not be listed. A reserved
-// register is always live.
+// liveins count as reads at its start, but need not be listed. A write to a
+// constant register reaches nothing. Any other reserved one is always live, and
+// once the frame is lowered, so is a callee-saved one that the prologue does not save.
 func (a *Function) LiveBefore(r mir.Reg, b *mir.Block, next *mir.Instr) bool {
 	switch {
+	case r.IsPhysical() && a.target.Reserved(r):
+		return !a.target.Constant(r)
 	case r.IsPhysical():
-		return a.target.Reserved(r) || a.physicalLiveness(r).liveBefore(b, next)
+		return a.dutyOf(r) == throughout || a.physicalLiveness(r).liveBefore(b, next)
 	case r.IsVirtual() && a.f.VRegs[r].NumUses > 0:
 		return a.virtualLiveness(r).liveBefore(b, next)
 	}
@@ -35,7 +38,7 @@ type liveness struct {
 }
 
 type blockLiveness struct {
-	accesses []*mir.Instr
+	accesses sequence
 	// The block reads exposed before writing them, and lets passed through
 	// untouched. If solved, in are live at its start; and if it passes anything,
 	// its successors are solved too.
@@ -45,7 +48,7 @@ type blockLiveness struct {
 
 func (l *liveness) block(b *mir.Block) *blockLiveness {
 	if l.blocks[b] == nil {
-		l.blocks[b] = &blockLiveness{accesses: l.index(b)}
+		l.blocks[b] = &blockLiveness{accesses: newSequence(l.index(b))}
 	}
 	return l.blocks[b]
 }
@@ -53,13 +56,10 @@ func (l *liveness) block(b *mir.Block) *blockLiveness {
 func byOrder(x, y *mir.Instr) int { return cmp.Compare(x.Order, y.Order) }
 
 func (l *liveness) liveBefore(b *mir.Block, next *mir.Instr) bool {
-	var rest []*mir.Instr
+	exposed, passed := parts(0), l.all
 	if next != nil {
-		rest = l.block(b).accesses
-		at, _ := slices.BinarySearchFunc(rest, next, byOrder)
-		rest = rest[at:]
+		exposed, passed = l.scan(&l.block(b).accesses, next.Order, true)
 	}
-	exposed, passed := l.scan(rest, true)
 	if exposed != 0 || passed == 0 || l.local {
 		return exposed != 0
 	}
@@ -67,14 +67,14 @@ func (l *liveness) liveBefore(b *mir.Block, next *mir.Instr) bool {
 	return slices.ContainsFunc(b.Succs, func(s *mir.Block) bool { return l.blocks[s].in&passed != 0 })
 }
 
-// scan returns the parts that the instructions read before writing them, and
-// those that they leave alone. With anyRead it stops at the first such read.
+// scan returns the parts that the instructions from an Order on read before writing
+// them, and those that they leave alone. With anyRead it stops at the first such read.
 // The members of a bundle all read before any of them writes.
-func (l *liveness) scan(accesses []*mir.Instr, anyRead bool) (exposed, passed parts) {
+func (l *liveness) scan(accesses *sequence, from uint64, anyRead bool) (exposed, passed parts) {
 	passed = l.all
 	var bundle *mir.Instr
 	var written parts // by the bundle so far
-	for _, i := range accesses {
+	for i := range accesses.from(from) {
 		if head := bundleHead(i); head != bundle {
 			bundle, passed, written = head, passed&^written, 0
 		}
@@ -104,11 +104,9 @@ func (l *liveness) solve(blocks []*mir.Block) {
 		if state.solved {
 			continue
 		}
-		state.exposed, state.passed = l.scan(state.accesses, false)
-		for _, r := range b.LiveIns {
-			listed, _ := l.touched(&mir.Operand{Kind: mir.Register, Reg: r})
-			state.exposed, state.passed = state.exposed|listed, state.passed&^listed
-		}
+		state.exposed, state.passed = l.scan(&state.accesses, 0, false)
+		listed := l.named(b.LiveIns)
+		state.exposed, state.passed = state.exposed|listed, state.passed&^listed
 		state.in, state.solved = state.exposed, true
 		if state.passed != 0 {
 			changed, work = append(changed, b), append(work, b.Succs...)
@@ -136,13 +134,8 @@ func (l *liveness) update(i *mir.Instr) {
 	if state == nil {
 		return
 	}
-	at, listed := slices.BinarySearchFunc(state.accesses, i, byOrder)
-	switch belongs := !i.Removed && l.access(i) != (access{}); {
-	case belongs && !listed:
-		state.accesses = slices.Insert(state.accesses, at, i)
-	case !belongs && listed:
-		state.accesses = slices.Delete(state.accesses, at, at+1)
-	case !belongs && (i.Next == nil || !i.Next.Bundled):
+	belongs := !i.Removed && l.access(i) != (access{})
+	if listed := state.accesses.set(i, belongs); !belongs && !listed && (i.Next == nil || !i.Next.Bundled) {
 		return
 	}
 	if !state.solved {
@@ -163,6 +156,20 @@ func (a *Function) physicalLiveness(r mir.Reg) *liveness {
 		return l
 	}
 	l := &liveness{divided: dividePhysical(a.target, r), blocks: map[*mir.Block]*blockLiveness{}}
+	if a.dutyOf(r) == givenBack || a.hasSideEntries() {
+		l.unseen = func(i *mir.Instr) (read parts) {
+			if a.handsOver(i, r) {
+				for _, succ := range i.Block.Succs {
+					if a.IsSideEntry(succ) {
+						read |= l.named(succ.LiveIns)
+					}
+				}
+			} else if a.GivesBack(i, r) {
+				read = l.named(a.frame().saved)
+			}
+			return read
+		}
+	}
 	l.index = func(b *mir.Block) (accesses []*mir.Instr) {
 		for i := b.First; i != nil; i = i.Next {
 			if l.access(i) != (access{}) {
@@ -195,7 +202,7 @@ func (a *Function) virtualLiveness(r mir.Reg) *liveness {
 	for b, list := range accesses {
 		slices.SortFunc(list, byOrder)
 		accesses[b] = slices.Compact(list)
-		if exposed, _ := l.scan(accesses[b], true); exposed != 0 {
+		if exposed, _ := l.scan(&l.block(b).accesses, 0, true); exposed != 0 {
 			l.local = false
 		}
 	}

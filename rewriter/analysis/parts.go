@@ -24,10 +24,15 @@ type divided struct {
 	all parts
 	// touched gives the parts that an operand names, or that a mask clobbers.
 	touched func(o *mir.Operand) (some, whole parts)
+	// unseen, if not nil, gives the parts that an instruction reads without an operand.
+	unseen func(i *mir.Instr) parts
 }
 
 func (d divided) access(i *mir.Instr) access {
 	var acc access
+	if d.unseen != nil {
+		acc.reads = d.unseen(i)
+	}
 	for k := range i.Ops {
 		switch o := &i.Ops[k]; {
 		case o.IsDef() || o.Kind == mir.RegMask:
@@ -42,6 +47,15 @@ func (d divided) access(i *mir.Instr) access {
 		}
 	}
 	return acc
+}
+
+// named returns the parts that any of the physical registers has.
+func (d divided) named(regs []mir.Reg) (all parts) {
+	for _, r := range regs {
+		some, _ := d.touched(&mir.Operand{Kind: mir.Register, Reg: r})
+		all |= some
+	}
+	return all
 }
 
 const maxParts = 64
@@ -71,7 +85,7 @@ func dividePhysical(t *targets.Target, r mir.Reg) divided {
 		return some, some
 	}
 	words := indivisibleByMasks(t, r)
-	return divided{all, func(o *mir.Operand) (some, whole parts) {
+	return divided{all: all, touched: func(o *mir.Operand) (some, whole parts) {
 		if o.Kind == mir.Register {
 			return named(o.Reg)
 		}
@@ -120,7 +134,7 @@ func divideVirtual(t *targets.Target, r mir.Reg, class *targets.Class, operands 
 		inside, _ := slices.BinarySearch(cuts, class.Bits)
 		all = parts(1)<<max(inside, 1) - 1
 	}
-	return divided{all, func(o *mir.Operand) (some, whole parts) {
+	return divided{all: all, touched: func(o *mir.Operand) (some, whole parts) {
 		if o.Kind != mir.Register || o.Reg != r {
 			return 0, 0
 		}

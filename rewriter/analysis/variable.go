@@ -3,7 +3,6 @@ package analysis
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -263,12 +262,9 @@ func (v *Variable) materialize(o origin) value {
 		return o.value
 	}
 	b := v.a.f.Blocks[o.at.block]
-	next := b.First
+	next := v.a.Start(b)
 	if o.at.atEnd {
 		next = v.a.firstTerminator(b)
-	}
-	for next != nil && v.a.is(next, targets.IsPHI) {
-		next = next.Next
 	}
 	undef := value{v.a.f.NewVReg(v.class, v.llt), &mir.Instr{Op: v.opcode(implicitDef)}}
 	v.insert(undef.made, []mir.Operand{{Kind: mir.Register, Flags: mir.Def, Reg: undef.reg}}, b, next)

@@ -5,11 +5,13 @@ type EditKind uint8
 
 // The kinds of edit.
 const (
-	Inserted   EditKind = iota // Instr
-	Removed                    // Instr
-	OperandSet                 // Operand, of Instr, was Old
-	Retyped                    // Reg had the class Old.Sub and the type Sym(Old.Imm)
-	RegAdded                   // Reg
+	Inserted    EditKind = iota // Instr
+	Removed                     // Instr
+	OperandSet                  // Operand, of Instr, was Old
+	Retyped                     // Reg had the class Old.Sub and the type Sym(Old.Imm)
+	RegAdded                    // Reg
+	Annotated                   // Instr had the Attrs Old.Text
+	Substituted                 // the last of Function.Substitutions
 )
 
 // Edit is one entry in the journal of uncommitted changes.
@@ -67,6 +69,10 @@ func (f *Function) Rollback(mark int) {
 			f.VRegs[e.Reg].Class, f.VRegs[e.Reg].Type = e.Old.Sub, Sym(e.Old.Imm)
 		case RegAdded:
 			f.VRegs = f.VRegs[:e.Reg]
+		case Annotated:
+			e.Instr.Attrs, e.Instr.reannotated = e.Old.Text, e.wasEdited
+		case Substituted:
+			f.substitutions = f.substitutions[:len(f.substitutions)-1]
 		}
 	}
 	f.journal = f.journal[:mark]

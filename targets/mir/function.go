@@ -19,6 +19,10 @@ type Function struct {
 	journal []Edit
 	changed bool // an edit has been committed
 
+	substitutions   []Substitution
+	readInstrNumber int // above every debug-instr-number of the source; 0 until it is needed
+	origins         map[*Instr]*Instr
+
 	header
 	parsed
 }
@@ -76,6 +80,14 @@ func (f *Function) Instrs() iter.Seq[*Instr] {
 					return
 				}
 			}
+		}
+	}
+}
+
+// Source yields the instructions that were read, removed ones included.
+func (f *Function) Source() iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		for k := 0; k < len(f.places) && yield(f.places[k].instr); k++ {
 		}
 	}
 }

@@ -185,7 +185,7 @@ func (f *Function) Header(path ...string) (string, bool) {
 		return "", false
 	}
 	value, found := f.ownHeader(path)
-	if !found && f.doc.MoreHeader != nil {
+	if !found && f.doc != nil && f.doc.MoreHeader != nil {
 		return f.doc.MoreHeader(path)
 	}
 	return value, found

@@ -21,6 +21,9 @@ func InstrFlag(name string) InstrFlags {
 	return 0
 }
 
+// FrameFlags mark the instructions of a prologue and of an epilogue.
+const FrameFlags InstrFlags = 1<<0 | 1<<1
+
 // Instr is one machine instruction. The members of a bundle follow its first
 // instruction in the block's list, each marked Bundled.
 type Instr struct {
@@ -48,7 +51,8 @@ type Instr struct {
 	Debug   bool // a DBG_ instruction: its operands are no uses
 	Removed bool
 
-	edited bool // an operand differs from the source text
+	edited      bool // an operand differs from the source text
+	reannotated bool // Attrs does
 }
 
 // span is a range of bytes in a function's text.

@@ -9,7 +9,7 @@ import (
 
 // MemOperand is one memory operand.
 type MemOperand struct {
-	Load, Store, Volatile, Atomic, Invariant, NonTemporal bool
+	Load, Store, Volatile, Atomic, Invariant, NonTemporal, Dereferenceable bool
 
 	Size      int64 // in bytes; -1 if it is unknown or depends on the target, as a pointer's does
 	Align     int64
@@ -105,7 +105,6 @@ func (s *scanner) access(keepLists bool) (a access) {
 }
 
 func (s *scanner) accessFlags(a *access, keepLists bool) {
-	var dereferenceable bool
 	for {
 		start, flag := s.at, new(bool)
 		switch name := s.word(); {
@@ -116,7 +115,7 @@ func (s *scanner) accessFlags(a *access, keepLists bool) {
 		case name == "invariant":
 			flag = &a.Invariant
 		case name == "dereferenceable":
-			flag = &dereferenceable
+			flag = &a.Dereferenceable
 		case s.c != '"':
 			return
 		}

@@ -43,6 +43,7 @@ func (f *Function) AppendText(out []byte) []byte {
 	p.declareRegisters()
 	p.updateTable()
 	p.updateProperties()
+	p.addSubstitutions()
 	p.updatePositions("callSites")
 	p.updatePositions("calledGlobals")
 	for _, b := range f.Blocks {
@@ -74,8 +75,8 @@ func (p *printer) replace(start, end int) {
 	}
 }
 
-// wasRead reports whether i stands in the source.
-func (f *Function) wasRead(i *Instr) bool {
+// WasRead reports whether i stands in the source.
+func (f *Function) WasRead(i *Instr) bool {
 	return int(i.ID) < len(f.places) && f.places[i.ID].instr == i
 }
 

@@ -51,7 +51,7 @@ func (p *printer) block(b *Block) {
 func (p *printer) touched(b *Block) bool {
 	id := b.read.start
 	for i := b.First; i != nil; i, id = i.Next, id+1 {
-		if i.ID != id || !p.wasRead(i) || i.edited || p.respell[id] || i.Bundled != p.places[id].bundled {
+		if i.ID != id || !p.WasRead(i) || i.edited || i.reannotated || p.respell[id] || i.Bundled != p.places[id].bundled {
 			return true
 		}
 	}
@@ -165,7 +165,7 @@ func (p *printer) linesInstead(start, end int, lines []string) {
 // wanted. Members of a bundle get more indentation. The lines last until the next call.
 func (w *blockPrinter) newLines(memberIndent string, wanted func(*Instr) bool) (lines []string) {
 	lines, w.spelt = w.lines[:0], w.spelt[:0]
-	for ; w.next != nil && !w.wasRead(w.next) && wanted(w.next); w.next = w.next.Next {
+	for ; w.next != nil && !w.WasRead(w.next) && wanted(w.next); w.next = w.next.Next {
 		lines = w.closeBefore(w.next, lines)
 		start := len(w.spelt)
 		if w.inBundle {
@@ -210,7 +210,10 @@ func (w *blockPrinter) survivor(at *place) {
 		w.linesBefore(int(at.start), w.closeBefore(i, w.newLines(at.memberIndent(), func(*Instr) bool { return true })))
 	}
 	w.next = i.Next
-	if i.edited || w.respell[i.ID] {
+	if i.reannotated {
+		w.out = w.appendInstr(w.out, i, w.declare)
+		w.replace(int(at.start), int(at.end))
+	} else if i.edited || w.respell[i.ID] {
 		w.operands(at)
 	}
 	switch opens, opener := w.opens(i), int(at.opener); {

@@ -178,16 +178,18 @@ func natural(node *yaml.Node) int {
 }
 
 // callOffsets returns, by the ID of each instruction that was read, its offset
-// in its block now. A removed one has that of the call that derives from its
-// line, or else -1.
+// in its block now. A removed one has that of the call whose origin it is or
+// that derives from its line, or else -1.
 func (p *printer) callOffsets() []int {
 	offsets := make([]int, len(p.places))
 	for _, b := range p.Blocks {
 		heirs := map[int32][]int{}
 		var instrs []*Instr
 		for i := b.First; i != nil; i = i.Next {
-			if p.wasRead(i) {
+			if p.WasRead(i) {
 				offsets[i.ID] = len(instrs)
+			} else if origin := p.origins[i]; origin != nil {
+				heirs[origin.Line] = append(heirs[origin.Line], len(instrs))
 			} else {
 				heirs[i.Line] = append(heirs[i.Line], len(instrs))
 			}
@@ -200,7 +202,7 @@ func (p *printer) callOffsets() []int {
 			old := p.places[id].instr
 			offsets[id] = -1
 			for _, offset := range heirs[old.Line] {
-				if i := instrs[offset]; i.Op == old.Op || slices.ContainsFunc(i.Ops, func(o Operand) bool { return o.Kind == RegMask }) {
+				if i := instrs[offset]; i.Op == old.Op || p.origins[i] == old || slices.ContainsFunc(i.Ops, func(o Operand) bool { return o.Kind == RegMask }) {
 					offsets[id] = offset
 				}
 			}

@@ -24,17 +24,18 @@ func blocks() []*dsl.Function {
 		ofBlock("number", dsl.Int, watched, "The N of `bb.N`.", func(_ *frame, b *mir.Block) value { return integer(b.Number) }),
 		ofBlock("preds", blockList, watched, "Its predecessors.", func(f *frame, b *mir.Block) value { return listOf(f, dsl.Block, b.Preds) }),
 		ofBlock("succs", blockList, watched, "Its successors.", func(f *frame, b *mir.Block) value { return listOf(f, dsl.Block, b.Succs) }),
-		ofBlock("first", dsl.Inst, global, "Its first instruction, or nil.", func(_ *frame, b *mir.Block) value { return forwards(b.First) }),
+		ofBlock("first", dsl.Inst, global, "Its first instruction that is no label, or nil.", func(f *frame, b *mir.Block) value {
+			i := b.First
+			for i != nil && (i.Debug || Is(f.Target, i, targets.IsLabel)) {
+				i = i.Next
+			}
+			return dsl.InstValue(i)
+		}),
 		ofBlock("last", dsl.Inst, global, "Its last instruction, or nil.", func(_ *frame, b *mir.Block) value { return backwards(b.Last) }),
 		ofBlock("instrs", instList, global, "Its instructions.", func(f *frame, b *mir.Block) value { return instrsFrom(f, b.First) }),
 		ofBlock("terminators", instList, global, "Its terminators.", func(f *frame, b *mir.Block) value { return instrsFrom(f, firstTerminator(f, b)) }),
-		ofBlock("start", dsl.Place, global, "The place after its PHIs.", func(f *frame, b *mir.Block) value {
-			i := b.First
-			for i != nil && Is(f.Target, i, targets.IsPHI) {
-				i = i.Next
-			}
-			return dsl.PlaceValue(b, i)
-		}),
+		ofBlock("start", dsl.Place, global, "The place after its PHIs, its leading labels and what an indirect branch must land on.",
+			func(f *frame, b *mir.Block) value { return dsl.PlaceValue(b, analyses(f).Start(b)) }),
 		ofBlock("end", dsl.Place, global, "The place before its terminators.", func(f *frame, b *mir.Block) value { return dsl.PlaceValue(b, firstTerminator(f, b)) }),
 		member(dsl.Place, "block", dsl.Block, watched, "The block that it is in.", func(_ *frame, p value) value {
 			b, _ := p.Place()

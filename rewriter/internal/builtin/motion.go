@@ -22,7 +22,7 @@ func motion() []*dsl.Function {
 		function("unchangedBetween", []dsl.Param{reg, inst, place}, dsl.Bool, global, "Whether nothing between i and the place writes r.",
 			func(f *frame, a []value) value {
 				b, next := a[2].Place()
-				writer := FirstWriter(analyses(f), Crossed(analyses(f), a[1].Instr(), b, next), a[0].Reg())
+				writer := analyses(f).Way(a[1].Instr(), b, next).Writer(a[0].Reg(), nil)
 				f.Blame(writer, "writes", a[0].Reg())
 				return dsl.BoolValue(writer == nil)
 			}),
@@ -36,7 +36,7 @@ func motion() []*dsl.Function {
 				return value{}
 			}
 			count := 0
-			for i := range Crossed(analyses(f), from, to.Block, to) {
+			for i := range analyses(f).Way(from, to.Block, to).All() {
 				if !i.Debug {
 					count++
 				}
@@ -45,32 +45,6 @@ func motion() []*dsl.Function {
 		}),
 		function("canMove", []dsl.Param{inst, place}, dsl.Bool, global,
 			"Whether i would do the same at a place in its block: it crosses nothing that it depends on or that depends on it.", canMove),
-	}
-}
-
-// Crossed yields the instructions that can run between i and the place before
-// next in b. In one block the place may be on either side of i.
-func Crossed(a *analysis.Function, i *mir.Instr, b *mir.Block, next *mir.Instr) iter.Seq[*mir.Instr] {
-	if i.Block != b && !i.Removed {
-		if next != nil && a.Dominates(b, i.Block) && !a.Dominates(i.Block, b) {
-			return func(yield func(*mir.Instr) bool) {
-				if yield(next) {
-					a.Between(next, i.Block, i)(yield)
-				}
-			}
-		}
-		return a.Between(i, b, next)
-	}
-	return func(yield func(*mir.Instr) bool) {
-		from, to := i.Next, next
-		if next != nil && i.Block == b && !i.Before(next) {
-			from, to = next, i
-		}
-		for ; from != nil && (to == nil || i.Block != b || from.Before(to)); from = from.Next {
-			if !from.Removed && !yield(from) {
-				return
-			}
-		}
 	}
 }
 
@@ -95,7 +69,7 @@ func unchangedUntilUses(f *frame, a []value) value {
 		if k+1 < len(users) && users[k+1].Instr().Block == i.Block && !Is(f.Target, i, targets.IsPHI) {
 			continue // the way to a later use passes this one
 		}
-		if writer := FirstWriter(analyses(f), analyses(f).Between(def.Parent, i.Block, i), a[0].Reg()); writer != nil {
+		if writer := analyses(f).WayOnwards(def.Parent, i.Block, i).Writer(a[0].Reg(), nil); writer != nil {
 			f.Blame(writer, "writes", a[0].Reg())
 			return dsl.BoolValue(false)
 		}
@@ -109,11 +83,12 @@ func canMove(f *frame, a []value) value {
 	if b != i.Block {
 		return dsl.BoolValue(false)
 	}
-	for other := range Crossed(an, i, b, next) {
+	for other := range an.Way(i, b, next).All() {
 		depends := slices.ContainsFunc(i.Ops, func(o mir.Operand) bool {
-			return o.Kind == mir.Register && o.Reg != mir.NoReg && (an.Writes(other, o.Reg) || o.IsDef() && an.Reads(other, o.Reg))
+			return o.Kind == mir.RegMask || o.Kind == mir.Register && o.Reg != mir.NoReg && !f.Target.Constant(o.Reg) &&
+				(an.Writes(other, o.Reg) || o.IsDef() && an.Reads(other, o.Reg))
 		})
-		if !other.Debug && (depends || Conflict(f.Target, i, other) || Is(f.Target, other, targets.IsTerminator)) {
+		if !other.Debug && (depends || an.IsMarker(i) || an.Conflict(i, other) || Is(f.Target, other, targets.IsTerminator)) {
 			f.Blame(other, "is in the way", mir.NoReg)
 			return dsl.BoolValue(false)
 		}

@@ -120,9 +120,15 @@ func useCount(f *frame, a []value) value {
 	if def == nil {
 		return value{}
 	}
+	if f.Target.Constant(r) {
+		return integer(0)
+	}
 	count, b := 0, def.Parent.Block
 	for i := def.Parent.Next; i != nil; i = i.Next {
 		overwritten := false
+		if analyses(f).GivesBack(i, r) {
+			return value{}
+		}
 		for k := range i.Ops {
 			o := &i.Ops[k]
 			if o.IsUse() && !i.Debug && shareBits(f, dsl.OperandValue(o, 0), dsl.OperandValue(def, 0)) {

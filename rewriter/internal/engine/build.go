@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/builtin"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -21,6 +20,9 @@ type builder struct {
 	going    []*mir.Instr // all that go
 	built    []*mir.Instr
 	reads    []read
+	sources  []source
+	carried  []*mir.Instr // by ".."
+	after    bool         // the place was given as that after an instruction
 
 	instr  *mir.Instr // being built
 	opcode *targets.Opcode
@@ -33,6 +35,12 @@ type read struct {
 	line   int // how many new instructions precede the reader
 }
 
+// source is an operand that an old instruction reads, and that a new one takes from it.
+type source struct {
+	operand *mir.Operand
+	line    int
+}
+
 // newBuilder returns a builder that is to be given back with done.
 func (m *Machine) newBuilder(f *dsl.Frame, matched *dsl.Matched, block *mir.Block, next *mir.Instr) *builder {
 	if len(m.builders) == 0 {
@@ -40,7 +48,8 @@ func (m *Machine) newBuilder(f *dsl.Frame, matched *dsl.Matched, block *mir.Bloc
 	}
 	b := m.builders[len(m.builders)-1]
 	m.builders = m.builders[:len(m.builders)-1]
-	*b = builder{Machine: m, frame: f, matched: matched, block: block, next: next, going: b.going[:0], built: b.built[:0], reads: b.reads[:0]}
+	*b = builder{Machine: m, frame: f, matched: matched, block: block, next: next, going: b.going[:0], built: b.built[:0], reads: b.reads[:0],
+		sources: b.sources[:0], carried: b.carried[:0]}
 	return b
 }
 
@@ -86,7 +95,7 @@ func (b *builder) locate(s *dsl.Build) *failure {
 	} else if at := s.Place.Eval(b.frame); at.IsNil() {
 		return failf("the place `%s` is nil", s.Place.Text)
 	} else if b.block, b.next = at.Place(); s.After && b.next == at.Instr() {
-		b.next = b.next.Next
+		b.next, b.after = b.next.Next, true
 	}
 	if b.next != nil && slices.Contains(b.going, b.next) {
 		b.replaced, b.next = b.next, b.next.Next
@@ -125,8 +134,8 @@ func (b *builder) line(line *dsl.BuildLine) (why *failure) {
 			return failf("the instruction to carry over is nil")
 		}
 		carried = new(b.View(b.frame.Slots[line.Carry]))
-		i.Flags = carried.Instr.Flags
-		if builtin.AccessesMemory(b.Target, i) {
+		i.Flags, b.carried = carried.Instr.Flags, append(b.carried, carried.Instr)
+		if b.Analyses().AccessesMemory(i) {
 			i.Mem = carried.Instr.Mem
 		}
 	}
@@ -265,11 +274,11 @@ func (b *builder) addImplicit(carried *dsl.View) {
 
 // inheritMemory keeps the memory operands when one access replaces one.
 func (b *builder) inheritMemory(s *dsl.Build) {
-	if !slices.ContainsFunc(b.built, func(i *mir.Instr) bool { return builtin.AccessesMemory(b.Target, i) }) {
+	if !slices.ContainsFunc(b.built, func(i *mir.Instr) bool { return b.Analyses().AccessesMemory(i) }) {
 		return
 	}
 	accesses := func(instrs []*mir.Instr) []*mir.Instr {
-		return slices.DeleteFunc(slices.Clone(instrs), func(i *mir.Instr) bool { return !builtin.AccessesMemory(b.Target, i) })
+		return slices.DeleteFunc(slices.Clone(instrs), func(i *mir.Instr) bool { return !b.Analyses().AccessesMemory(i) })
 	}
 	fresh := accesses(b.built)
 	if len(fresh) != 1 || fresh[0].Mem != "" || slices.ContainsFunc(s.Lines, func(l *dsl.BuildLine) bool { return l.Mem != nil }) {
@@ -306,8 +315,8 @@ func (b *builder) copyInPlaceOf(def *mir.Operand, reg dsl.Value) *failure {
 	if keep := b.inSSAForm(def.Reg) && (i.NumDefs > 1 || !b.removable(i) || b.is(i, targets.IsPHI)); keep {
 		old := b.Fn.VRegs[def.Reg]
 		result = dsl.RegValue(b.Fn.NewVReg(old.Class, old.Type), 0)
-		for b.next != nil && b.is(b.next, targets.IsPHI) {
-			b.next = b.next.Next
+		if b.is(i, targets.IsPHI) {
+			b.next = b.Analyses().Start(b.block)
 		}
 		b.moveUses(def.Reg, result.Reg())
 		b.ruleChecks = append(b.ruleChecks, b.oblige(unused, i, nil))
@@ -396,7 +405,7 @@ func (b *builder) canReuse(i *mir.Instr) bool {
 	if b.is(i, targets.IsDeclaration) {
 		return true
 	}
-	return (b.next == nil || i.Before(b.next)) && b.removable(i) && !builtin.AccessesMemory(b.Target, i) &&
+	return (b.next == nil || i.Before(b.next)) && b.removable(i) && !b.Analyses().AccessesMemory(i) &&
 		!slices.ContainsFunc(i.Ops, func(o mir.Operand) bool { return o.IsUse() && !b.inSSAForm(o.Reg) && b.writerSince(i, o.Reg) != nil })
 }
 

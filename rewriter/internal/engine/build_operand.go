@@ -94,6 +94,7 @@ func (b *builder) info(at int) *targets.OperandInfo {
 // operand makes operand number at of the instruction being built.
 func (b *builder) operand(v dsl.Value, at int, isDef, asWritten bool) (mir.Operand, *failure) {
 	info, source := b.info(at), v.Source()
+	b.noteSource(source)
 	switch {
 	case v.Kind == dsl.Reg:
 		return b.register(v, info, isDef), nil
@@ -121,6 +122,12 @@ func (b *builder) operand(v dsl.Value, at int, isDef, asWritten bool) (mir.Opera
 		}
 	}
 	return o, nil
+}
+
+func (b *builder) noteSource(o *mir.Operand) {
+	if o != nil && o.Parent != nil && !o.IsDef() {
+		b.sources = append(b.sources, source{o, len(b.built)})
+	}
 }
 
 // keptText returns the text of an operand that has no other form.

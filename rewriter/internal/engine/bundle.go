@@ -17,18 +17,25 @@ func (b *builder) checkBundle() *failure {
 	}
 	for _, i := range b.built {
 		for k := range i.Ops {
-			o := &i.Ops[k]
-			if o.Kind != mir.Register || o.Reg == mir.NoReg || o.Flags&mir.Undef != 0 {
-				continue
-			}
-			if o.IsUse() && builtin.FirstWriter(b.Analyses(), slices.Values(above), o.Reg) != nil && !b.readFromOutside(o.Reg) {
-				o.Flags |= mir.Internal
-			}
-			if o.Flags&mir.Internal == 0 && !(o.IsUse() && b.Target.Reserved(o.Reg)) && !b.listedIn(header, o) {
-				return b.refuse(dsl.Liveness, "it would use %s in a bundle whose header, at line %d, does not list it", b.name(o.Reg), header.Line)
+			if why := b.checkMember(&i.Ops[k], header, above); why != nil {
+				return why
 			}
 		}
 		above = append(above, i)
+	}
+	return nil
+}
+
+// checkMember is checkBundle for one operand of an instruction that follows the members above.
+func (b *builder) checkMember(o *mir.Operand, header *mir.Instr, above []*mir.Instr) *failure {
+	if o.Kind != mir.Register || o.Reg == mir.NoReg || o.Flags&mir.Undef != 0 {
+		return nil
+	}
+	if o.IsUse() && builtin.FirstWriter(b.Analyses(), slices.Values(above), o.Reg) != nil && !b.readFromOutside(o.Reg) {
+		o.Flags |= mir.Internal
+	}
+	if o.Flags&mir.Internal == 0 && !(o.IsUse() && b.Target.Reserved(o.Reg)) && !b.listedIn(header, o) {
+		return b.refuse(dsl.Liveness, "it would use %s in a bundle whose header, at line %d, does not list it", b.name(o.Reg), header.Line)
 	}
 	return nil
 }

@@ -129,46 +129,6 @@ func (m *Machine) newVariable(f *dsl.Frame, s *dsl.Var) *failure {
 	return nil
 }
 
-func (m *Machine) setOperand(f *dsl.Frame, s *dsl.SetOperand) *failure {
-	current, v := s.Operand.Eval(f), s.Value.Eval(f)
-	o := current.Source()
-	if o == nil || o.Parent == nil || o.Parent.Removed || v.IsNil() {
-		return failf("`%s` is %s and `%s` is %s", s.Operand.Text, m.Format(current), s.Value.Text, m.Format(v))
-	}
-	if current.Equal(v) {
-		return nil
-	}
-	i := o.Parent
-	b := m.newBuilder(f, nil, i.Block, i)
-	defer b.done()
-	b.instr, b.opcode = i, m.Target.Opcode(i.Op)
-	at := 0
-	for &i.Ops[at] != o {
-		at++
-	}
-	to, why := b.operand(v, at, o.IsDef(), false)
-	if why != nil {
-		return why
-	}
-	if to.Kind == mir.Register {
-		to.Flags |= o.Flags & (mir.Implicit | mir.EarlyClobber)
-		if why = b.checkReads(); why != nil {
-			return why
-		}
-	}
-	if o.IsDef() && !m.inSSAForm(o.Reg) {
-		if why = m.refuse(dsl.Liveness, "it would change a result outside SSA in place; replace the instruction instead"); why != nil {
-			return why
-		}
-	}
-	m.Fn.SetOperand(o, to)
-	if to.IsUse() {
-		m.revive(o)
-	}
-	m.caseChecks = append(m.caseChecks, m.oblige(encodable, i, nil))
-	return nil
-}
-
 func (m *Machine) erase(f *dsl.Frame, s *dsl.Erase) *failure {
 	i := s.Inst.Eval(f).Instr()
 	if i == nil {
@@ -217,7 +177,9 @@ func (m *Machine) redirect(f *dsl.Frame, s *dsl.Redirect) *failure {
 		return why
 	}
 	m.moveUses(from.Reg(), to.Reg())
-	m.ruleChecks = append(m.ruleChecks, m.oblige(unused, i, nil))
+	o := m.oblige(unused, i, def)
+	o.heir = m.Fn.Def(to.Reg())
+	m.ruleChecks = append(m.ruleChecks, o)
 	return nil
 }
 

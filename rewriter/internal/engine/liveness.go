@@ -4,34 +4,9 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/builtin"
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
-
-type obligationKind uint8
-
-const (
-	encodable obligationKind = iota // the CPU can encode instr
-	clobbers                        // what def overwrites is dead at the place
-	drops                           // what the removed def wrote is dead at the place, or written anew
-	unused                          // instr goes if nothing reads it
-)
-
-// obligation is a check that waits for the end state.
-type obligation struct {
-	kind      obligationKind
-	waived    dsl.Safety
-	preserved bool
-	instr     *mir.Instr
-	def       *mir.Operand
-	place     dsl.Value
-}
-
-func (m *Machine) oblige(kind obligationKind, i *mir.Instr, def *mir.Operand) obligation {
-	o := obligation{kind: kind, waived: m.waived, instr: i, def: def}
-	o.preserved = def != nil && m.preserves(def.Reg)
-	return o
-}
 
 func (m *Machine) preserves(r mir.Reg) bool {
 	return slices.ContainsFunc(m.preserved, func(kept mir.Reg) bool { return m.overlap(kept, r) })
@@ -47,7 +22,7 @@ func (b *builder) obligeResults(i *mir.Instr) *failure {
 	place := dsl.PlaceValue(b.block, b.next)
 	for k := range i.Ops {
 		def := &i.Ops[k]
-		if !def.IsDef() || def.Reg == mir.NoReg || b.inSSAForm(def.Reg) {
+		if !def.IsDef() || def.Reg == mir.NoReg || b.inSSAForm(def.Reg) || b.Target.Constant(def.Reg) {
 			continue
 		}
 		o := b.oblige(clobbers, i, def)
@@ -76,13 +51,14 @@ func (b *builder) takesOver(def *mir.Operand) (bool, *failure) {
 			if !old.IsDef() || !b.overlap(old.Reg, def.Reg) || i != b.replaced && old.Flags&mir.Implicit != 0 {
 				continue
 			}
+			if i.Block != b.block && !b.Analyses().Dominates(i.Block, b.block) {
+				continue // other paths from the place may need the register
+			}
 			if written = append(written, old); i == b.replaced || b.replaced != nil && b.definitionIn(b.replaced, dsl.OperandValue(old, 0)) != nil {
 				continue
 			}
-			for other := range b.crossed(i) {
-				if b.Analyses().Reads(other, old.Reg) || b.Analyses().Writes(other, old.Reg) {
-					return false, b.refuse(dsl.Liveness, "it would move the write of %s across %s", b.name(old.Reg), b.describe(other))
-				}
+			if other := b.way(i).Toucher(old.Reg, b.stays); other != nil {
+				return false, b.refuse(dsl.Liveness, "it would move the write of %s across %s", b.name(old.Reg), b.describe(other))
 			}
 		}
 	}
@@ -103,71 +79,28 @@ func (m *Machine) coverAll(operands []*mir.Operand, def *mir.Operand) bool {
 	})
 }
 
-// obligeDrops looks at what an instruction that goes wrote.
+// obligeDrops looks at what an instruction that goes did, and what it wrote.
 func (b *builder) obligeDrops(i *mir.Instr) {
+	b.ruleChecks = append(b.ruleChecks, b.oblige(goes, i, nil))
 	for k := range i.Ops {
 		if def := &i.Ops[k]; def.IsDef() && def.Reg != mir.NoReg {
 			o := b.oblige(drops, i, def)
-			o.place = dsl.PlaceValue(i.Block, i.Next)
+			o.place, o.heir = dsl.PlaceValue(i.Block, i.Next), b.lastWriter(def)
 			b.ruleChecks = append(b.ruleChecks, o)
 		}
 	}
 }
 
-// meet checks the obligations of a case that ends.
-func (m *Machine) meet(obligations []obligation) *failure {
-	for _, o := range obligations {
-		if why := m.checkInputs(&o); why != nil {
-			return why
-		}
-		switch {
-		case o.instr.Removed:
-		case o.kind == clobbers && m.liveAt(o.def.Reg, o.place):
-			return &failure{dsl.Liveness, "%s would overwrite %s, which %s", []any{o.instr.Op, m.name(o.def.Reg), m.whoReads(o.def.Reg, o.place)}}
-		case o.kind == encodable && o.waived&dsl.Encoding == 0:
-			narrow, err := m.Subtarget.Check(m.Fn, o.instr)
-			if err != nil {
-				return &failure{dsl.Encoding, "the CPU cannot encode the new %s: %v", []any{o.instr.Op, err}}
-			}
-			for _, n := range narrow {
-				m.Fn.Retype(n.Reg, n.To.Name, m.Fn.VRegs[n.Reg].Type)
-			}
-		}
-	}
-	return nil
-}
-
 func (m *Machine) whoReads(r mir.Reg, place dsl.Value) string {
-	for _, i := place.Place(); i != nil; i = i.Next {
-		if m.Analyses().Reads(i, r) {
-			return m.describe(i) + " still reads"
-		}
+	b, next := place.Place()
+	reads := func(i *mir.Instr) bool { return m.Analyses().Reads(i, r) }
+	if next != nil && !reads(next) {
+		next = m.Analyses().Way(next, b, nil).Toucher(r, reads)
+	}
+	if next != nil {
+		return m.describe(next) + " still reads"
 	}
 	return "is still live"
-}
-
-// settle removes the inner instructions that a rule has left unused, and judges its end state.
-func (m *Machine) settle() *failure {
-	if len(m.Fn.Edits()) == 0 {
-		return nil
-	}
-	for again := true; again; {
-		again = false
-		for _, o := range m.ruleChecks {
-			if o.kind == unused && !o.instr.Removed && m.isDead(o.instr) {
-				m.Fn.Remove(o.instr)
-				again = true
-			}
-		}
-	}
-	for _, o := range m.ruleChecks {
-		if o.kind == drops {
-			if why := m.checkDrop(&o); why != nil && o.waived&dsl.Liveness == 0 {
-				return why
-			}
-		}
-	}
-	return m.checkEdits()
 }
 
 func (m *Machine) isDead(i *mir.Instr) bool {
@@ -186,6 +119,9 @@ func (m *Machine) checkDrop(o *obligation) *failure {
 		return m.checkUses(o.def)
 	}
 	if !m.liveAt(r, o.place) {
+		if m.startsParts(o.def) && !some(m.outcome().added(), func(i *mir.Instr) bool { return m.starts(i, r) }) {
+			return breach(dsl.Liveness, "it would drop the write by %s that starts %s, whose other parts are written later", m.describe(o.instr), m.name(r))
+		}
 		return nil
 	}
 	if b, next := o.place.Place(); o.preserved {
@@ -201,7 +137,8 @@ func (m *Machine) checkDrop(o *obligation) *failure {
 		for k := range e.Instr.Ops {
 			switch def := &e.Instr.Ops[k]; {
 			case !def.IsDef() || !m.overlap(def.Reg, r):
-			case (def.Flags|o.def.Flags)&mir.Implicit == 0 || m.sameOperation(e.Instr, o.instr):
+			case (def.Flags|o.def.Flags)&mir.Implicit == 0 || m.sameOperation(e.Instr, o.instr) ||
+				def.Same(o.def) && m.isExtra(e.Instr, def) && m.isExtra(o.instr, o.def):
 				anew = append(anew, def)
 			default:
 				other = e.Instr
@@ -217,22 +154,65 @@ func (m *Machine) checkDrop(o *obligation) *failure {
 	return &failure{dsl.Liveness, "it would drop the write of %s by %s, which %s", []any{m.name(r), m.describe(o.instr), m.whoReads(r, o.place)}}
 }
 
+// starts reports whether i defines a virtual register without reading any of its parts.
+func (m *Machine) starts(i *mir.Instr, r mir.Reg) bool {
+	return slices.ContainsFunc(i.Ops, func(o mir.Operand) bool { return o.IsDef() && o.Reg == r && (o.Sub == 0 || o.Flags&mir.Undef != 0) })
+}
+
+// startsParts reports whether def starts a virtual register that a write of one part may go on with.
+// Such a write counts as reading the register, even if nothing needs the other parts.
+func (m *Machine) startsParts(def *mir.Operand) bool {
+	if !def.Reg.IsVirtual() || !m.starts(def.Parent, def.Reg) {
+		return false
+	}
+	next := m.Analyses().Way(def.Parent, def.Parent.Block, nil).Writer(def.Reg, nil)
+	if next != nil {
+		return !m.starts(next, def.Reg)
+	}
+	for other := range m.Fn.Defs(def.Reg) {
+		if !m.starts(other.Parent, def.Reg) {
+			return true
+		}
+	}
+	return false
+}
+
 // reaches reports whether the new instruction i writes r above a place, and no old one does so between them.
 func (m *Machine) reaches(i *mir.Instr, r mir.Reg, place dsl.Value) bool {
 	b, next := place.Place()
 	if !m.Analyses().Writes(i, r) || i.Block == b && next != nil && !i.Before(next) {
 		return false
 	}
-	for other := range builtin.Crossed(m.Analyses(), i, b, next) {
-		isNew := func(e mir.Edit) bool { return e.Kind == mir.Inserted && e.Instr == other }
-		if m.Analyses().Writes(other, r) && !m.isBundleHeader(other) && !slices.ContainsFunc(m.Fn.Edits(), isNew) {
-			return false
-		}
+	// No edit adds to a block's liveins, so a physical register must be among them already.
+	if i.Block != b && (!m.Analyses().Dominates(i.Block, b) || r.IsPhysical() && !slices.Contains(b.LiveIns, r) && m.tracksLiveness()) {
+		return false
 	}
-	return true
+	return m.Analyses().Way(i, b, next).Writer(r, func(other *mir.Instr) bool {
+		return !m.isBundleHeader(other) && !some(m.outcome().added(), func(added *mir.Instr) bool { return added == other })
+	}) == nil
+}
+
+func (m *Machine) tracksLiveness() bool {
+	tracks, _ := m.Fn.Property("tracksRegLiveness")
+	return tracks
 }
 
 func (m *Machine) sameOperation(a, b *mir.Instr) bool {
 	op := m.Target.Opcode(a.Op)
-	return a.Op == b.Op || op != nil && op.Partner() == b.Op
+	return a.Op == b.Op || op != nil && op.Partner() == b.Op || m.is(a, targets.IsCall) && m.is(b, targets.IsCall)
+}
+
+// checkSideExit refuses to move a write outside SSA below the call by which a landing pad got its value.
+func (m *Machine) checkSideExit(o *obligation) *failure {
+	if o.heir == nil || o.heir.Parent.Removed || m.inSSAForm(o.def.Reg) {
+		return nil
+	}
+	b := o.heir.Parent.Block
+	if exit := m.Analyses().SideExit(b); exit == nil || o.instr.Block == b && exit.Before(o.instr) {
+		return nil
+	}
+	if missed := m.Analyses().MissedBySideEntry(o.heir); missed != nil {
+		return breach(dsl.Liveness, "bb.%d would be reached before %s is written", missed.Number, m.name(o.def.Reg))
+	}
+	return nil
 }

@@ -104,6 +104,8 @@ type perFunction struct {
 	facts    map[*dsl.Fact][]dsl.Value // by register
 	warned   map[Diagnostic]bool
 	byOpcode map[blockOpcode][]*mir.Instr // for "ensure"
+	tied     *bool                        // what tiesRewritten gave
+	lowered  *bool                        // what copiesLowered gave
 	declared *dsl.Value                   // what Declarations gave; a nil value once that is out of date
 
 	mentions map[string]bool // by class, for the screen
@@ -131,7 +133,7 @@ func (m *Machine) Begin(fn *mir.Function, module *mir.Module) *Result {
 // Analyses returns those of the current function.
 func (m *Machine) Analyses() *analysis.Function {
 	if m.analyses == nil {
-		m.analyses = analysis.New(m.Fn, m.Target)
+		m.analyses = analysis.New(m.Fn, m.Target).Within(m.module, m.Triple)
 	}
 	return m.analyses
 }
@@ -250,6 +252,8 @@ func (m *Machine) Definition(reg dsl.Value) *mir.Operand {
 		return nil
 	case from.IsDef():
 		return from
+	case m.Target.Constant(r):
+		return nil
 	}
 	if i := m.reachingWriter(r, from.Parent); i != nil {
 		return m.definitionIn(i, reg)

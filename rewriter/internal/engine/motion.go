@@ -2,11 +2,12 @@ package engine
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/analysis"
 	"github.com/rewrite/rewrite/rewriter/internal/builtin"
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -28,25 +29,66 @@ func (b *builder) checkMotion(inner []*mir.Instr, explicit int) *failure {
 	if len(b.built) > 0 {
 		moved = slices.Concat(inner, b.going[:explicit])
 	}
-	for _, i := range moved {
+	matched := len(moved)
+	moved = b.withCopied(moved)
+	for k, i := range moved {
 		if i == b.replaced {
 			continue
+		}
+		if why := b.checkRepeat(i); why != nil {
+			return why
+		}
+		if why := b.checkControl(i); why != nil {
+			return why
 		}
 		if why := b.checkAmbient(i); why != nil {
 			return why
 		}
-		if why := b.checkEffects(i); why != nil {
+		if why := b.checkEffects(i, k >= matched); why != nil {
 			return why
 		}
 		if why := b.checkUnnamed(i); why != nil {
 			return why
 		}
 	}
-	if why := b.checkEchoes(moved); why != nil {
+	if why := b.checkEchoes(moved[:matched]); why != nil {
 		return why
 	}
 	b.addImplicitReads(moved)
 	return b.checkReads()
+}
+
+// withCopied adds to moved the other instructions whose work a new one does again,
+// however the rule came by them: those that it carries over, and those that give a like line all their sources.
+func (b *builder) withCopied(moved []*mir.Instr) []*mir.Instr {
+	add := func(i *mir.Instr) {
+		if i != b.replaced && !slices.Contains(moved, i) && !slices.Contains(b.built, i) && !b.is(i, targets.IsDeclaration) {
+			moved = append(slices.Clip(moved), i)
+		}
+	}
+	for _, i := range b.carried {
+		add(i)
+	}
+	for _, s := range b.sources {
+		if from := s.operand.Parent; from != b.replaced && !slices.Contains(moved, from) && b.repeats(s.line, from) {
+			add(from)
+		}
+	}
+	return moved
+}
+
+// repeats reports whether a line takes every register that i reads, for the same operation or kind of access.
+func (b *builder) repeats(line int, i *mir.Instr) bool {
+	both := func(p targets.Property) bool { return b.is(i, p) && b.is(b.built[line], p) }
+	if !both(targets.MayLoad) && !both(targets.MayStore) && (i.Op != b.built[line].Op || i.NumDefs == 0) {
+		return false
+	}
+	for k := range i.Explicit() {
+		if o := &i.Ops[k]; o.IsUse() && o.Reg != mir.NoReg && !slices.Contains(b.sources, source{o, line}) {
+			return false
+		}
+	}
+	return true
 }
 
 // addImplicitReads takes each implicit use of a new instruction for that of the matched ones, unless new
@@ -72,26 +114,16 @@ func (b *builder) addImplicitReads(moved []*mir.Instr) {
 	}
 }
 
-// crossed yields the instructions that stay between i and the place.
-func (b *builder) crossed(i *mir.Instr) iter.Seq[*mir.Instr] {
-	return func(yield func(*mir.Instr) bool) {
-		for other := range builtin.Crossed(b.Analyses(), i, b.block, b.next) {
-			if !other.Debug && !b.isBundleHeader(other) && !slices.Contains(b.going, other) && !yield(other) {
-				return
-			}
-		}
-	}
+// way returns the way from i to the place.
+func (b *builder) way(i *mir.Instr) analysis.Way { return b.Analyses().Way(i, b.block, b.next) }
+
+// stays reports whether an instruction on the way is one that runs, and that the step leaves there.
+func (b *builder) stays(i *mir.Instr) bool {
+	return !i.Debug && !b.isBundleHeader(i) && !slices.Contains(b.going, i)
 }
 
 // writerSince returns an instruction between i and the place that writes r, or nil.
-func (b *builder) writerSince(i *mir.Instr, r mir.Reg) *mir.Instr {
-	for other := range b.crossed(i) {
-		if b.Analyses().Writes(other, r) {
-			return other
-		}
-	}
-	return nil
-}
+func (b *builder) writerSince(i *mir.Instr, r mir.Reg) *mir.Instr { return b.way(i).Writer(r, b.stays) }
 
 func (b *builder) checkAmbient(i *mir.Instr) *failure {
 	for _, r := range b.Target.Ambient() {
@@ -162,18 +194,48 @@ func (b *builder) unnamedReader(r mir.Reg) int {
 }
 
 // checkEffects refuses to move or double a memory access or other side effect.
-func (b *builder) checkEffects(i *mir.Instr) *failure {
-	touches := func(i *mir.Instr) bool { return builtin.AccessesMemory(b.Target, i) || builtin.HasEffects(b.Target, i) }
-	if !touches(i) || !slices.ContainsFunc(b.built, touches) {
+// A plain store may be copied, as only the rule can have asked for that.
+func (b *builder) checkEffects(i *mir.Instr, copied bool) *failure {
+	code := b.Analyses()
+	if code.IsMarker(i) && slices.ContainsFunc(b.built, code.IsMarker) {
+		return b.refuse(dsl.Motion, "it would move or repeat %s, which marks its place", b.describe(i))
+	}
+	if !code.IsOrdered(i) || !slices.ContainsFunc(b.built, code.IsOrdered) {
 		return nil
 	}
-	if builtin.HasEffects(b.Target, i) && (!slices.Contains(b.going, i) || i.Block != b.block) {
+	repeated := !i.Removed && !slices.Contains(b.going, i)
+	if code.HasEffects(i) && (repeated && !copied || i.Block != b.block) || b.is(i, targets.IsCall) && some(b.way(i).All(), b.stays) {
 		return b.refuse(dsl.Motion, "it would move or repeat the side effect of %s", b.describe(i))
 	}
-	for other := range b.crossed(i) {
-		if builtin.Conflict(b.Target, i, other) {
-			return b.refuse(dsl.Motion, "it would move %s across %s", b.describe(i), b.describe(other))
+	if repeated && code.IsVolatile(i) {
+		b.ruleChecks = append(b.ruleChecks, b.oblige(moves, i, nil))
+	}
+	if other := b.way(i).Obstacle(i, func(other *mir.Instr) bool { return other != i && b.stays(other) }); other != nil {
+		return b.refuse(dsl.Motion, "it would move %s across %s", b.describe(i), b.describe(other))
+	}
+	return nil
+}
+
+// checkControl keeps a convergent instruction among the same threads, and one that may trap off the paths that it was not on.
+func (b *builder) checkControl(i *mir.Instr) *failure {
+	code := b.Analyses()
+	if code.IsConvergent(i) && slices.ContainsFunc(b.built, code.IsConvergent) {
+		if i.Block != b.block {
+			return b.refuse(dsl.Motion, "it would move the convergent %s to another block", b.describe(i))
 		}
+		// Until the mask of threads is an operand, any side effect may change it.
+		if masked := slices.ContainsFunc(b.Target.Ambient(), func(r mir.Reg) bool { return code.Reads(i, r) }); !masked {
+			if other := b.way(i).Barrier(b.stays); other != nil {
+				return b.refuse(dsl.Motion, "it would move the convergent %s across %s", b.describe(i), b.describe(other))
+			}
+		}
+	}
+	below := i.Block == b.block && (b.next == nil || i.Before(b.next)) || i.Block != b.block && code.Dominates(i.Block, b.block)
+	if below || !code.MayTrap(i) || !slices.ContainsFunc(b.built, code.MayTrap) {
+		return nil
+	}
+	if i.Block != b.block && !code.PostDominates(i.Block, b.block) || b.way(i).Barrier(b.stays) != nil {
+		return b.refuse(dsl.Motion, "it would run %s, which may trap, where it might not have run", b.describe(i))
 	}
 	return nil
 }
@@ -182,7 +244,7 @@ func (b *builder) checkEffects(i *mir.Instr) *failure {
 func (b *builder) checkEchoes(moved []*mir.Instr) *failure {
 	for _, echo := range b.matched.Echoes {
 		reg, early, late := b.frame.Slots[echo.Slot], b.slot(echo.First), b.slot(echo.Second)
-		if reg.Kind != dsl.Reg || b.inSSAForm(reg.Reg()) || early.Removed || late.Removed {
+		if reg.Kind != dsl.Reg || b.inSSAForm(reg.Reg()) || b.Target.Constant(reg.Reg()) || early.Removed || late.Removed {
 			continue
 		}
 		if !slices.Contains(moved, early) && !slices.Contains(moved, late) {
@@ -195,7 +257,7 @@ func (b *builder) checkEchoes(moved []*mir.Instr) *failure {
 		}
 		writer := early
 		if !b.Analyses().Writes(early, reg.Reg()) {
-			writer = builtin.FirstWriter(b.Analyses(), builtin.Crossed(b.Analyses(), early, late.Block, late), reg.Reg())
+			writer = b.Analyses().Way(early, late.Block, late).Writer(reg.Reg(), nil)
 		}
 		if writer != nil {
 			return b.refuse(dsl.Motion, "%s is not one value at lines %d and %d, as %s writes it", b.Format(reg), early.Line, late.Line, b.describe(writer))
@@ -216,6 +278,12 @@ func (b *builder) checkReads() *failure {
 
 func (b *builder) checkRead(r read) *failure {
 	from := r.source.Parent
+	if b.Target.Constant(r.reg) {
+		if r.source.IsDef() && r.source.Flags&mir.Implicit == 0 && slices.Contains(b.reads, r) {
+			return b.refuse(dsl.Motion, "it would read the result of %s from %s, which keeps no value", b.describe(from), b.name(r.reg))
+		}
+		return nil
+	}
 	if slices.Contains(b.built, from) {
 		return nil
 	}
@@ -226,10 +294,21 @@ func (b *builder) checkRead(r read) *failure {
 	if writer != nil {
 		return b.refuse(dsl.Motion, "it would read %s, which %s changes", b.name(r.reg), b.describe(writer))
 	}
-	if r.reg.IsPhysical() && from.Block != b.block && !b.Target.Reserved(r.reg) && !b.Analyses().LiveBefore(r.reg, b.block, b.block.First) {
+	if r.reg.IsPhysical() && from.Block != b.block && !b.Target.Reserved(r.reg) && !b.liveOnEntry(r.reg) {
 		return b.refuse(dsl.Motion, "it would read %s in bb.%d, where it is not live", b.name(r.reg), b.block.Number)
 	}
 	return nil
+}
+
+// liveOnEntry reports whether all of a physical register is live at the start of the block.
+func (b *builder) liveOnEntry(r mir.Reg) bool {
+	var listed []*mir.Operand
+	for _, in := range b.block.LiveIns {
+		if b.overlap(in, r) {
+			listed = append(listed, &mir.Operand{Kind: mir.Register, Reg: in})
+		}
+	}
+	return b.Analyses().LiveBefore(r, b.block, b.block.First) && (listed == nil || b.coverAll(listed, &mir.Operand{Kind: mir.Register, Reg: r}))
 }
 
 // overwrites returns the instruction that r was read by, or an earlier new one, if that writes r before the new reader runs.
@@ -248,7 +327,7 @@ func (b *builder) goingWriter(r read) *mir.Instr {
 	for _, i := range b.going {
 		if i != from && i.Block == from.Block && !from.Removed && i.Before(from) && b.Analyses().Writes(i, r.reg) {
 			covers := func(later *mir.Instr) bool { return b.definitionIn(later, dsl.RegValue(r.reg, 0)) != nil }
-			if !slices.ContainsFunc(slices.Collect(builtin.Crossed(b.Analyses(), i, from.Block, from)), covers) {
+			if b.Analyses().Way(i, from.Block, from).Writer(r.reg, covers) == nil {
 				return i
 			}
 		}

@@ -11,6 +11,10 @@ import (
 
 // place checks what can be known before the change, makes it, and leaves obligations for the rest.
 func (b *builder) place() *failure {
+	b.slideBelowPHIs()
+	if why := b.inherit(); why != nil {
+		return why
+	}
 	inner, explicit := b.inner(), len(b.going)
 	for _, i := range inner {
 		if b.diesHere(i) {
@@ -23,6 +27,11 @@ func (b *builder) place() *failure {
 	if why := b.checkBundle(); why != nil {
 		return why
 	}
+	if b.Analyses().CountsOnUpperBits() {
+		if why := b.checkCopyInPlace(); why != nil {
+			return why
+		}
+	}
 	for _, i := range b.built {
 		if why := b.obligeResults(i); why != nil {
 			return why
@@ -34,7 +43,10 @@ func (b *builder) place() *failure {
 	for _, i := range b.built {
 		i.Bundled = b.replaced != nil && b.replaced.Bundled
 		b.insert(i, b.block, b.belowPHIs(i))
-		b.caseChecks = append(b.caseChecks, b.oblige(encodable, i, nil))
+		b.caseChecks = append(b.caseChecks, b.oblige(placed, i, nil))
+		if b.outcome().steers(i) || b.is(i, targets.IsCall) {
+			b.ruleChecks = append(b.ruleChecks, b.oblige(steers, i, nil))
+		}
 	}
 	for _, i := range b.going {
 		b.Fn.Remove(i)
@@ -52,6 +64,18 @@ func (b *builder) place() *failure {
 	return nil
 }
 
+// slideBelowPHIs takes "after a PHI" to mean after all of them, unless a PHI is to go there.
+func (b *builder) slideBelowPHIs() {
+	above := b.block.Last
+	if b.next != nil {
+		above = b.next.Prev
+	}
+	isPHI := func(i *mir.Instr) bool { return b.is(i, targets.IsPHI) }
+	if b.after && b.replaced == nil && above != nil && isPHI(above) && !slices.ContainsFunc(b.built, isPHI) {
+		b.next = b.Analyses().Start(b.block)
+	}
+}
+
 // belowPHIs returns what a new instruction goes before. PHIs must head their
 // block, so what replaces one goes below the rest unless it is a PHI too.
 func (b *builder) belowPHIs(i *mir.Instr) *mir.Instr {
@@ -59,9 +83,8 @@ func (b *builder) belowPHIs(i *mir.Instr) *mir.Instr {
 		return b.next
 	} else if b.is(i, targets.IsPHI) {
 		return b.replaced
-	}
-	for b.next != nil && b.is(b.next, targets.IsPHI) {
-		b.next = b.next.Next
+	} else if b.next != nil && (b.is(b.next, targets.IsPHI) || b.is(b.next, targets.IsLabel)) {
+		b.next = b.Analyses().Start(b.block)
 	}
 	return b.next
 }
@@ -77,12 +100,14 @@ func (m *Machine) insert(i *mir.Instr, b *mir.Block, next *mir.Instr) {
 
 // removable reports whether i does nothing but compute its results.
 func (m *Machine) removable(i *mir.Instr) bool {
-	return !builtin.HasEffects(m.Target, i) && !m.is(i, targets.IsTerminator)
+	return !m.Analyses().HasEffects(i) && !m.is(i, targets.IsTerminator) && !m.Analyses().IsMarker(i) && !hasBindingAnnotation(i)
 }
 
 // diesHere reports whether an inner instruction outside SSA has no reader but those that go.
 func (b *builder) diesHere(i *mir.Instr) bool {
 	if len(b.going) == 0 || i.NumDefs == 0 || b.inSSAForm(i.Ops[0].Reg) || !b.removable(i) || i.Block != b.going[0].Block || bundled(i) {
+		return false
+	} else if i.Flags&mir.FrameFlags&^b.going[0].Flags != 0 {
 		return false
 	}
 	for k := range i.Ops {
@@ -90,7 +115,7 @@ func (b *builder) diesHere(i *mir.Instr) bool {
 		if !def.IsDef() {
 			continue
 		}
-		if b.neededAfter(def) || slices.ContainsFunc(b.built, func(reader *mir.Instr) bool { return b.takesFrom(reader, def) }) {
+		if b.neededAfter(def) || b.startsParts(def) || slices.ContainsFunc(b.built, func(reader *mir.Instr) bool { return b.takesFrom(reader, def) }) {
 			return false
 		}
 	}
@@ -101,17 +126,22 @@ func bundled(i *mir.Instr) bool { return i.Bundled || i.Next != nil && i.Next.Bu
 
 // neededAfter reports whether an instruction that stays reads what def writes.
 func (b *builder) neededAfter(def *mir.Operand) bool {
-	last := slices.MaxFunc(b.going, func(x, y *mir.Instr) int { return int(int64(x.Order - y.Order)) })
-	i := def.Parent.Next
-	for ; i != nil && i.Order <= last.Order; i = i.Next {
-		if !slices.Contains(b.going, i) && b.Analyses().Reads(i, def.Reg) {
-			return true
-		}
-		if b.definitionIn(i, dsl.OperandValue(def, 0)) != nil && !(slices.Contains(b.going, i) && b.leavesAlone(def.Reg)) {
-			return false
+	last := def.Parent
+	for _, i := range b.going {
+		if i.Block == last.Block && last.Before(i) {
+			last = i
 		}
 	}
-	return b.Analyses().LiveBefore(def.Reg, def.Parent.Block, i)
+	code, needed := b.Analyses(), false
+	decides := code.Way(def.Parent, last.Block, last.Next).Toucher(def.Reg, func(i *mir.Instr) bool {
+		goes := slices.Contains(b.going, i)
+		needed = !goes && code.Reads(i, def.Reg)
+		return needed || b.definitionIn(i, dsl.OperandValue(def, 0)) != nil && !(goes && b.leavesAlone(def.Reg))
+	})
+	if decides != nil {
+		return needed
+	}
+	return code.LiveBefore(def.Reg, last.Block, last.Next)
 }
 
 // leavesAlone reports whether the new code preserves r by not writing it, so that an earlier write shows through.

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -31,19 +29,39 @@ func (m *Machine) checkUses(old *mir.Operand) *failure {
 // checkReaches holds a use in SSA to come after its definition.
 func (m *Machine) checkReaches(use *mir.Operand) *failure {
 	def, i := m.Fn.Def(use.Reg), use.Parent
-	if def == nil || i.Debug || use.Flags&mir.Undef != 0 || m.is(i, targets.IsPHI) || m.is(def.Parent, targets.IsDeclaration) || m.dominates(def.Parent, i) {
+	if def == nil || i.Debug || use.Flags&mir.Undef != 0 || m.is(def.Parent, targets.IsDeclaration) {
 		return nil
+	}
+	if at := position(use) + 1; !m.is(i, targets.IsPHI) {
+		if m.dominates(def.Parent, i) && (def.Parent.Block == i.Block || !m.skips(def, i.Block)) {
+			return nil
+		}
+	} else if at == len(i.Ops) || i.Ops[at].Kind != mir.BlockRef {
+		return nil
+	} else if from := m.Fn.Blocks[i.Ops[at].Imm]; m.Analyses().Dominates(def.Parent.Block, from) {
+		if def.Parent.Block == from && !m.Analyses().IsSideEntry(i.Block) || !m.skips(def, from) {
+			return nil
+		}
 	}
 	return &failure{dsl.Liveness, "%s would read %s before %s defines it", []any{m.describe(i), m.name(use.Reg), m.describe(def.Parent)}}
 }
 
+// skips reports whether control may leave the block of def above it, and so come to b or its end.
+func (m *Machine) skips(def *mir.Operand, b *mir.Block) bool {
+	code, home := m.Analyses(), def.Parent.Block
+	if exit := code.SideExit(home); exit == nil || !exit.Before(def.Parent) {
+		return false
+	}
+	return b == home || code.ReachedBySideEntry(home, b)
+}
+
 // checkInputs holds what a case has built to stand below the definitions that it reads.
 func (m *Machine) checkInputs(o *obligation) *failure {
-	if o.kind != encodable || o.instr.Removed || o.waived&dsl.Liveness != 0 || !m.Fn.IsSSA() {
+	if o.waived&dsl.Liveness != 0 || !m.Fn.IsSSA() {
 		return nil
 	}
 	for k := range o.instr.Ops {
-		if use := &o.instr.Ops[k]; use.IsUse() && use.Reg.IsVirtual() {
+		if use := &o.instr.Ops[k]; use.IsUse() && use.Reg.IsVirtual() && !m.is(o.instr, targets.IsPHI) {
 			if why := m.checkReaches(use); why != nil {
 				return why
 			}
@@ -52,14 +70,11 @@ func (m *Machine) checkInputs(o *obligation) *failure {
 	return nil
 }
 
-// checkEdits keeps the function in SSA form, and debug instructions off dead registers.
+// checkEdits keeps the function in SSA form.
 func (m *Machine) checkEdits() *failure {
-	checks := m.Fn.IsSSA() && m.waived&dsl.Liveness == 0
 	for _, e := range m.Fn.Edits() {
 		switch {
-		case e.Kind == mir.Removed:
-			m.forgetInDebug(e.Instr)
-		case !checks || e.Instr != nil && e.Instr.Removed:
+		case e.Instr != nil && e.Instr.Removed:
 		case e.Kind == mir.RegAdded:
 			if reg := m.Fn.VRegs[e.Reg]; reg.NumDefs == 0 && reg.NumUses > 0 {
 				if why := m.checkUses(&mir.Operand{Reg: e.Reg}); why != nil {
@@ -96,46 +111,4 @@ func (m *Machine) checkOperand(o *mir.Operand) *failure {
 		return &failure{dsl.Liveness, "it would define %s twice", []any{m.name(o.Reg)}}
 	}
 	return nil
-}
-
-// forgetInDebug takes the registers that lost their definition out of debug instructions.
-func (m *Machine) forgetInDebug(removed *mir.Instr) {
-	for k := range removed.Ops {
-		def := &removed.Ops[k]
-		switch {
-		case !m.hasDebug || !def.IsDef() || def.Reg == mir.NoReg:
-		case def.Reg.IsVirtual() && m.Fn.VRegs[def.Reg].NumDefs == 0:
-			for use := range m.Fn.Uses(def.Reg) {
-				if use.Parent.Debug {
-					m.forget(use)
-				}
-			}
-		case !m.inSSAForm(def.Reg) && !m.writtenAbove(def):
-			m.forgetUntilWritten(def)
-		}
-	}
-}
-
-func (m *Machine) forget(use *mir.Operand) {
-	m.Fn.SetOperand(use, mir.Operand{Kind: mir.Register, Flags: use.Flags & mir.DebugUse})
-}
-
-// writtenAbove reports whether the rule has built a write of all that a removed def wrote, no later than that stood.
-func (m *Machine) writtenAbove(def *mir.Operand) bool {
-	b, next := dsl.InstValue(def.Parent).Place()
-	return slices.ContainsFunc(m.Fn.Edits(), func(e mir.Edit) bool {
-		return e.Kind == mir.Inserted && !e.Instr.Removed && e.Instr.Block == b && (next == nil || e.Instr.Before(next)) &&
-			m.definitionIn(e.Instr, dsl.OperandValue(def, 0)) != nil
-	})
-}
-
-// forgetUntilWritten clears the debug operands that saw a removed def, to the end of its block.
-func (m *Machine) forgetUntilWritten(def *mir.Operand) {
-	for _, i := dsl.InstValue(def.Parent).Place(); i != nil && m.definitionIn(i, dsl.OperandValue(def, 0)) == nil; i = i.Next {
-		for k := range i.Ops {
-			if o := &i.Ops[k]; i.Debug && o.IsUse() && m.overlap(o.Reg, def.Reg) {
-				m.forget(o)
-			}
-		}
-	}
 }
