@@ -135,20 +135,17 @@ private:
     std::string &Text = Reserved[Set.getData().vec()];
     if (!Text.empty())
       return Text;
+    auto IsWhole = [&](MCRegister R) {
+      return !hasNItemsOrMore(TRI->regunits(R), 3) &&
+             all_of(TRI->subregs_inclusive(R),
+                    [&](MCPhysReg Part) { return Set[Part]; });
+    };
     std::vector<MCPhysReg> Listed;
-    for (unsigned R : Set.set_bits()) {
-      auto Wider = TRI->superregs(R);
-      bool IsPart =
-          !Wider.empty() && (!Set[*Wider.begin()] || isSingle(*Wider.begin()));
-      if (isSingle(R) && !IsPart && !TRI->isArtificial(R) &&
-          all_of(TRI->subregs(R), [&](MCPhysReg S) { return Set[S]; }))
+    for (unsigned R : Set.set_bits())
+      if (IsWhole(R) && !TRI->isArtificial(R) &&
+          (TRI->superregs(R).empty() || !IsWhole(*TRI->superregs(R).begin())))
         Listed.push_back(R);
-    }
     return Text = runs(Listed);
-  }
-
-  bool isSingle(MCRegister R) const {
-    return !hasNItemsOrMore(TRI->regunits(R), 3);
   }
 
   // Writes $v4, $v5, $v6 as '$v4..6', for a GPU has thousands of registers.
