@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/targets/internal/view"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -31,24 +32,19 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 	case op == nil:
 		return nil, fmt.Errorf("%s is no opcode of %s", i.Op, s.Target.Name)
 	}
-	v := &instrView{s, f, i, op}
+	v := &instrView{Subtarget: s, function: f, instr: i, opcode: op}
 	if !s.Available(op) && !v.inheritsOpcode() {
+		if needs := op.Needs(); needs != nil {
+			return nil, fmt.Errorf("%s has no %s, which needs %s", v.CPU(), i.Op, strings.Join(needs, ", or "))
+		}
 		return nil, fmt.Errorf("%s has no %s", v.CPU(), i.Op)
 	}
 	if err := v.checkCount(); err != nil {
 		return nil, err
 	}
 	for k := range op.Operands {
-		if err := v.checkKind(k); err != nil {
-			return nil, err
-		}
-		if err := v.checkTie(k); err != nil {
-			return nil, err
-		}
-		if err := v.checkEarlyClobber(k); err != nil {
-			return nil, err
-		}
-		if narrow, err = v.checkClass(k, narrow); err != nil {
+		err := cmp.Or(v.checkKind(k), v.checkValue(k), v.checkTie(k), v.checkEarlyClobber(k), v.checkClass(k, s.OperandClass(op, k)))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +56,7 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 	if err != nil {
 		return nil, err
 	}
-	return narrow, nil
+	return v.narrow, nil
 }
 
 func (v *instrView) Run(all []view.Check) error {
@@ -156,37 +152,50 @@ func (v *instrView) checkEarlyClobber(k int) error {
 	return nil
 }
 
-// checkClass adds to narrow what operand k needs.
-func (v *instrView) checkClass(k int, narrow []Narrowing) ([]Narrowing, error) {
-	t, o, want := v.Target, &v.instr.Ops[k], v.OperandClass(v.opcode, k)
+// checkClass holds operand k to a class, and notes if that takes narrowing.
+func (v *instrView) checkClass(k int, want *Class) error {
+	t, o := v.Target, &v.instr.Ops[k]
 	if want == nil || o.Kind != mir.Register || o.Reg == mir.NoReg {
-		return narrow, nil
+		return nil
 	}
 	if o.Reg.IsPhysical() {
 		if want.Contains(t.SubRegister(o.Reg, o.Sub)) || want.memberText == "" ||
 			slices.Contains(t.placeholders.get(func() []string { return t.table.List("placeholders") }), o.Reg.Name().String()) {
-			return narrow, nil
+			return nil
 		}
-		return nil, v.mustBe(k, "in "+want.Name.String())
+		return v.mustBe(k, "in "+want.Name.String())
 	}
 	have := v.classOf(o.Reg)
-	earlier := slices.IndexFunc(narrow, func(n Narrowing) bool { return n.Reg == o.Reg })
+	earlier := slices.IndexFunc(v.narrow, func(n Narrowing) bool { return n.Reg == o.Reg })
 	if earlier >= 0 {
-		have = narrow[earlier].To
+		have = v.narrow[earlier].To
 	}
 	if have == nil || have.IsBank {
-		return narrow, nil
+		return nil
 	}
 	switch to := t.SubclassWithPart(have, o.Sub, want); {
 	case to == have || v.standsIn(have, want):
 	case to == nil:
-		return nil, v.mustBe(k, "in "+want.Name.String())
+		return v.mustBe(k, "in "+want.Name.String())
 	case earlier >= 0:
-		narrow[earlier].To = to
+		v.narrow[earlier].To = to
 	default:
-		narrow = append(narrow, Narrowing{o.Reg, to})
+		v.narrow = append(v.narrow, Narrowing{o.Reg, to})
 	}
-	return narrow, nil
+	return nil
+}
+
+func (v *instrView) Restrict(k int, class mir.Sym) error {
+	return v.checkClass(k, v.Target.Class(class))
+}
+
+func (v *instrView) In(k int, class mir.Sym) bool {
+	t, o := v.Target, &v.instr.Ops[k]
+	if o.Reg.IsPhysical() {
+		return t.Class(class).Contains(t.SubRegister(o.Reg, o.Sub))
+	}
+	have := v.classOf(o.Reg)
+	return have != nil && t.SubclassWithPart(have, o.Sub, t.Class(class)) == have
 }
 
 // standsIn reports whether have is a class that a later pass turns into one

@@ -46,6 +46,8 @@ const (
 	IsFrameAdjustment // opens or closes the frame of a call
 	IsLandingMarker   // an indirect branch must land on it; see also Target.IsLandingMarker
 	AssumesUpperBits  // relies on what the instruction that wrote its source did to the rest of the register
+	MayTrap           // may stop the program, as a division by zero does
+	IsInlineAsm
 )
 
 // OperandKind says what an operand of an opcode may be.
@@ -73,7 +75,8 @@ type OperandInfo struct {
 	Default      *int64 // what a new instruction gets if a rule does not name the operand; nil if it must
 
 	class  mir.Sym
-	byMode string // the key of its class in a mode record
+	byMode string    // the key of its class in a mode record
+	values *valueSet // that an immediate can take, or nil for any
 	slot   view.Slot
 }
 
@@ -133,6 +136,13 @@ func (o *Opcode) Related(relation int) *Opcode {
 	return o.target.Opcode(o.related[relation])
 }
 
+// Needs lists the alternatives, one of which must hold for a named CPU to have
+// the opcode. Each is features with blanks between them, and one after "!" must
+// be off. It is nil if features alone do not decide; ask Subtarget.Available.
+func (o *Opcode) Needs() []string { return o.target.needs(o.target.table.Find("support", o.support)) }
+
+func (t *Target) needs(support table.Record) []string { return t.table.Find("needs", support.Field(4)) }
+
 func (t *Target) decodeOpcode(name mir.Sym) *Opcode {
 	record := t.table.Find("opcode", name.String())
 	if record == nil {
@@ -190,13 +200,13 @@ func (t *Target) decodeOperands(name string) operandList {
 	record := t.table.Find("operands", name)
 	list := operandList{table.Number(record.Field(0)), make([]OperandInfo, len(record)-1), make([]mir.Sym, len(record)-1)}
 	for k := range list.infos {
-		list.infos[k] = decodeOperand(record, k+1)
+		list.infos[k] = t.decodeOperand(record, k+1)
 		list.names[k] = list.infos[k].Name
 	}
 	return list
 }
 
-func decodeOperand(record table.Record, field int) OperandInfo {
+func (t *Target) decodeOperand(record table.Record, field int) OperandInfo {
 	info := OperandInfo{TypeIndex: -1, TiedTo: -1}
 	for key, value := range record.Pairs(field) {
 		switch key {
@@ -218,12 +228,15 @@ func decodeOperand(record table.Record, field int) OperandInfo {
 			info.class = mir.Intern(value)
 		case "by-mode":
 			info.byMode = value
+		case "values":
+			info.values = t.valueSet(value)
 		case "encoding":
 			info.slot.Role, info.slot.Type, _ = strings.Cut(value, "-")
 		default:
 			info.Kind = OperandKind(slices.Index(table.OperandKinds, key))
 		}
 	}
+	info.slot.HasClass = info.class != 0 || info.byMode != ""
 	if info.Name == 0 {
 		info.slot.Name = "operand " + strconv.Itoa(field-1)
 	}

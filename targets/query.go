@@ -51,6 +51,7 @@ type instrView struct {
 	function *mir.Function
 	instr    *mir.Instr
 	opcode   *Opcode
+	narrow   []Narrowing // what the checks so far need
 }
 
 // view returns nil unless i has a known opcode and all its operands.
@@ -62,13 +63,15 @@ func (s *Subtarget) view(f *mir.Function, i *mir.Instr) *instrView {
 	if op == nil || len(i.Ops) < len(op.Operands) {
 		return nil
 	}
-	return &instrView{s, f, i, op}
+	return &instrView{Subtarget: s, function: f, instr: i, opcode: op}
 }
 
 func (v *instrView) MIR() *mir.Instr           { return v.instr }
 func (v *instrView) CPU() string               { return cmp.Or(v.Subtarget.CPU, "the generic CPU") }
 func (v *instrView) NumOperands() int          { return len(v.opcode.Operands) }
 func (v *instrView) Overlap(a, b mir.Reg) bool { return v.Target.Overlap(a, b) }
+
+func (v *instrView) Lacks(feature string) bool { return v.named && !v.Has(feature) }
 
 func (v *instrView) Is(property string) bool {
 	return slices.Contains(v.opcode.propertyNames, property)

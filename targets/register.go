@@ -204,16 +204,27 @@ func (t *Target) LanesOverlap(a, b mir.Sym) bool {
 // Clobbers reports whether a call with a register mask may change r. The mask is
 // the Text of its operand. An unknown mask clobbers everything.
 func (t *Target) Clobbers(mask string, r mir.Reg) bool {
-	if list, ok := strings.CutPrefix(mask, "CustomRegMask("); ok {
-		for name := range strings.FieldsFuncSeq(list, func(c rune) bool { return strings.ContainsRune("$, )", c) }) {
-			if physical(name) == r {
-				return false
-			}
-		}
-		return true
+	if strings.HasPrefix(mask, customMask) {
+		return !t.preservedBy(mask)[r]
 	}
 	found := t.Register(r)
 	return found == nil || !t.set("mask", mask).Has(found.shape, found.number)
+}
+
+const customMask = "CustomRegMask("
+
+// preservedBy returns the registers that a mask lists itself.
+func (t *Target) preservedBy(mask string) map[mir.Reg]bool {
+	if known, ok := t.customMasks.find(mask); ok {
+		return known
+	}
+	return t.customMasks.get(strings.Clone(mask), func() map[mir.Reg]bool { // the key outlives the file
+		preserved := map[mir.Reg]bool{}
+		for name := range strings.FieldsFuncSeq(mask[len(customMask):], func(c rune) bool { return strings.ContainsRune("$, )", c) }) {
+			preserved[physical(name)] = true
+		}
+		return preserved
+	})
 }
 
 // Ambient lists the registers that govern how other instructions compute.
@@ -234,4 +245,10 @@ func (t *Target) Constant(r mir.Reg) bool {
 	return r.IsPhysical() && *t.constant.get(r.Name(), func(mir.Sym) *bool {
 		return new(slices.ContainsFunc(t.table.List("constant"), func(name string) bool { return t.Covers(physical(name), r) }))
 	})
+}
+
+// ClearsUpperBits reports whether a write to the low part of a register may
+// zero the rest of it.
+func (t *Target) ClearsUpperBits() bool {
+	return t.clearsUpperBits.get(func() bool { return t.table.Find("list", "clears-upper-bits") != nil })
 }

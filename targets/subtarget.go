@@ -17,6 +17,7 @@ type Subtarget struct {
 	UnknownFeatures []string // those of the attribute string that were ignored
 
 	features map[string]bool
+	named    bool   // a CPU or some feature is; until then no opcode needs an extension
 	family   string // of encodings
 	// model is the CPU whose opcodes and timings apply: CPU itself, unless that
 	// names no hardware or the features moved it to another family.
@@ -39,15 +40,34 @@ func (e *UnknownNameError) Error() string { return fmt.Sprintf("unknown %s %q", 
 // Subtarget returns a CPU with the features that attrs, such as "+a,-b", gives
 // it in llc. The CPU "" is llc's generic one. An unknown CPU is an
 // *UnknownNameError, unless the target lists none.
+//
+// It has the opcodes of both the 32-bit and the 64-bit mode, unless the CPU or
+// the features choose. SubtargetOn lets a triple choose.
 func (t *Target) Subtarget(cpu, attrs string) (*Subtarget, error) {
-	s := t.subtargets.get([2]string{cpu, attrs}, func() *Subtarget { return t.newSubtarget(cpu, attrs) })
+	return t.SubtargetOn("", cpu, attrs)
+}
+
+// SubtargetOn is Subtarget with the features that a triple implies, such as
+// X86's 64-bit mode.
+func (t *Target) SubtargetOn(triple, cpu, attrs string) (*Subtarget, error) {
+	implied := t.tripleFeatures(triple)
+	s := t.subtargets.get([3]string{implied, cpu, attrs}, func() *Subtarget { return t.newSubtarget(implied, cpu, attrs) })
 	if s == nil {
 		return nil, &UnknownNameError{What: "CPU", Name: cpu, Known: t.CPUNames()}
 	}
 	return s, nil
 }
 
-func (t *Target) newSubtarget(cpu, attrs string) *Subtarget {
+func (t *Target) tripleFeatures(triple string) string {
+	for _, name := range t.table.List("triple-features") {
+		if record := t.table.Find("triple", name); matchesAny(record[1:], triple) {
+			return record.Field(0)
+		}
+	}
+	return ""
+}
+
+func (t *Target) newSubtarget(implied, cpu, attrs string) *Subtarget {
 	name := cpu
 	if cpu == "" {
 		name = t.table.Find("list", "default-cpu").Field(0)
@@ -56,12 +76,15 @@ func (t *Target) newSubtarget(cpu, attrs string) *Subtarget {
 	if record == nil && cpu != "" && len(t.CPUNames()) > 0 {
 		return nil
 	}
-	s := &Subtarget{Target: t, CPU: cpu, features: map[string]bool{}, model: name, renamed: map[mir.Reg]mir.Reg{}}
+	s := &Subtarget{Target: t, CPU: cpu, named: cpu != "" || attrs != "", features: map[string]bool{}, model: name, renamed: map[mir.Reg]mir.Reg{}}
 	for _, feature := range record.Words(0) {
 		s.features[feature] = true
 	}
 	s.family = s.first("family")
 	own := s.family
+	if !s.hasMode() {
+		s.apply(implied)
+	}
 	refused := s.apply(attrs)
 	s.derive(refused)
 	if s.family = s.first("family"); s.family != "" && (s.family != own || record.Field(1) == "generic") {
@@ -124,6 +147,9 @@ func (s *Subtarget) enable(feature string) {
 
 // disable turns off a feature and all that imply it.
 func (s *Subtarget) disable(feature string) {
+	if !s.features[feature] {
+		return // then so are those that imply it
+	}
 	delete(s.features, feature)
 	maps.DeleteFunc(s.features, func(other string, _ bool) bool {
 		return slices.Contains(s.Target.table.Find("feature", other).Words(0), feature)
@@ -188,7 +214,7 @@ func (s *Subtarget) support(op *Opcode) *opcodeSupport {
 func (s *Subtarget) decodeSupport(name string) *opcodeSupport {
 	record := s.Target.table.Find("support", name)
 	support := &opcodeSupport{encodes: admits(record, 0, s.family), facts: map[string]int{}}
-	support.available = support.encodes && s.provides(record)
+	support.available = support.encodes && s.provides(record) && s.meets(s.Target.needs(record))
 	for key, value := range record.Pairs(3) {
 		if fact, only, limited := strings.Cut(key, "@"); !limited || only == s.model || only == s.family {
 			support.facts[fact] = table.Number(value)
@@ -214,6 +240,23 @@ func (s *Subtarget) provides(record table.Record) bool {
 		added = added || !builtIn
 	}
 	return added || admits(record, 1, s.model)
+}
+
+// hasMode reports whether it is known if the code is for 32 or 64 bits.
+func (s *Subtarget) hasMode() bool {
+	return slices.ContainsFunc(s.Target.table.List("mode-features"), s.Has)
+}
+
+// meets reports whether an opcode's needs hold. An unknown mode may be any.
+func (s *Subtarget) meets(needs []string) bool {
+	if needs == nil || !s.named || s.holds(needs, nil) {
+		return true
+	}
+	return !s.hasMode() && slices.ContainsFunc(s.Target.table.List("mode-features"), func(mode string) bool {
+		inMode := Subtarget{features: maps.Clone(s.features)}
+		inMode.features[mode] = true
+		return inMode.holds(needs, nil)
+	})
 }
 
 // Encodes reports whether the CPU's family of encodings has an opcode, which is

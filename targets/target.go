@@ -19,6 +19,7 @@ import (
 
 	"github.com/rewrite/rewrite/targets/amdgpu"
 	"github.com/rewrite/rewrite/targets/internal/custom"
+	"github.com/rewrite/rewrite/targets/internal/encoding"
 	"github.com/rewrite/rewrite/targets/internal/table"
 	"github.com/rewrite/rewrite/targets/internal/view"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -45,8 +46,8 @@ var (
 		generic,
 		{Name: "amdgpu", table: table.Table(amdgpuTable), code: amdgpu.Code},
 		{Name: "spirv", table: table.Table(spirvTable), code: view.Code{NoRestart: "it keeps SPIR-V's types and execution modes outside the machine IR"}},
-		{Name: "aarch64", table: table.Table(aarch64Table)},
-		{Name: "x86", table: table.Table(x86Table)},
+		{Name: "aarch64", table: table.Table(aarch64Table), code: encoding.AArch64},
+		{Name: "x86", table: table.Table(x86Table), code: encoding.X86},
 		{Name: "riscv", table: table.Table(riscvTable)},
 	}
 )
@@ -69,6 +70,9 @@ type Target struct {
 
 	properties, relations, classOrder, operandNames, placeholders lazy[[]string]
 	ambient, frame                                                lazy[[]mir.Reg]
+	clearsUpperBits                                               lazy[bool]
+	customMasks                                                   memo[string, map[mir.Reg]bool]
+	valueSets                                                     memo[string, *valueSet]
 	propertyNumbers                                               lazy[map[string]Property]
 	operandLists                                                  memo[string, operandList] // many opcodes share each
 	traitSets                                                     memo[string, traits]
@@ -76,7 +80,7 @@ type Target struct {
 	byWidth                                                       memo[int, []*Class]
 	narrowed                                                      memo[narrowingKey, *Class]
 	saved                                                         memo[[2]string, []mir.Reg] // by triple and convention
-	subtargets                                                    memo[[2]string, *Subtarget]
+	subtargets                                                    memo[[3]string, *Subtarget]
 }
 
 // Lookup returns the shipped target of a name, or nil.
@@ -248,10 +252,15 @@ type memo[K comparable, V any] struct {
 	values map[K]V
 }
 
-func (m *memo[K, V]) get(key K, compute func() V) V {
+func (m *memo[K, V]) find(key K) (V, bool) {
 	m.lock.RLock()
+	defer m.lock.RUnlock()
 	value, ok := m.values[key]
-	m.lock.RUnlock()
+	return value, ok
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	value, ok := m.find(key)
 	if ok {
 		return value
 	}

@@ -23,3 +23,38 @@ commutes:
   - opcodes: ["ADD[WX]rr", "ADDS[WX]rr", "AND[WX]rr", "ANDS[WX]rr", "ORR[WX]rr", "EOR[WX]rr", "ADC[WX]r",
               "MADD[WX]rrr", "MSUB[WX]rrr", "[SU]MADDLrrr", "[SU]MSUBLrrr", "[SU]MULHrr",
               "ADDv*i*", "MULv*i8", "MULv*i16", "MULv*i32", "ANDv*i8", "ORRv*i8", "EORv*i8"]
+
+clearsUpperBits: true
+aliases: {native: generic} # which CPU that is, only the machine that ran llc knows
+assembler: {source: AArch64AsmParser.cpp, entrySize: 36}
+
+# Pseudos that have the needs and the last immediates of another opcode, beyond
+# those of SVE and SME that LLVM maps.
+like:
+  - {pattern: '(.*)_PSEUDO(_[BHSDQ])?', is: $1$2}
+  - {pattern: '(LDR|STR)_Z+XI(_STRIDED_CONTIGUOUS)?', is: '${1}_ZXI'}
+  - {pattern: '(LDR|STR)_PPXI', is: '${1}_PXI'}
+  - {pattern: '(AESI?MCrr)Tied', is: $1}
+  - {pattern: 'BSP(v.*)', is: BSL$1}
+  - {pattern: 'PTEST_PP_.*', is: PTEST_PP}
+  - {pattern: 'FMOV[HSD]0', is: FMOVWSr}
+# What the other pseudos need.
+needs:
+  - {name: cmpbr, opcodes: ["CB[WX]Pr[ri]", "CB[BH]AssertExt"]}
+  - {name: mops, opcodes: ["MOPS*"]}
+  - {name: mte, opcodes: [IRGstack, TAGPstack, "ST*Gloop*", MOPSMemorySetTaggingPseudo]}
+  - {name: sve|sme, opcodes: ["*_ZPZ*"]}
+
+# An immediate takes the values that survive being encoded and decoded, unless
+# it is listed here. The first entry that fits counts.
+probe: [encoded]
+immediates:
+  # The decoder gives some of these values to other opcodes.
+  - {opcodes: [HINT], values: "0:127"}
+  - {opcodes: [MSR], values: "0:16383 32768:65535"}
+  # llc writes a byte with either sign.
+  - {opcodes: ["DUP_ZI_?", "CPY_ZP[mz]I_?"], at: -2, values: "-128:255"}
+  - {opcodes: [MOVi32imm], values: "-2147483648:4294967295"}
+  - {opcodes: [F128CSEL], values: "0:15"}
+  - {opcodes: ["CB[WX]Pr[ri]", "CB[BH]AssertExt"], at: 0, values: "0:15"}
+  - {opcodes: ["CB[WX]Pri"], at: 2, values: "0:64"}

@@ -4,6 +4,8 @@ dump: amdgcn-amd-amdhsa
 triples: [amdgcn]
 defaultCPU: generic-hsa
 genericCPUs: [generic, generic-hsa]
+# Where the table of the assembler is, and how long its entries are.
+assembler: {source: AMDGPUAsmParser.cpp, entrySize: 60}
 
 ambient: [exec, mode]
 reserved: [exec, mode, flat_scr, xnack_mask, tba, tma, sgpr_null64, lds_direct, src_vccz, src_execz, src_scc,

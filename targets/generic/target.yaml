@@ -10,6 +10,8 @@ properties:
     opcodes: [EH_LABEL, GC_LABEL, ANNOTATION_LABEL, CFI_INSTRUCTION, LOCAL_ESCAPE, JUMP_TABLE_DEBUG_INFO, RELOC_NONE,
               FENTRY_CALL, PATCHABLE_FUNCTION_ENTER, PATCHABLE_FUNCTION_EXIT, STACKMAP, G_INVOKE_REGION_START]
   - {name: isLifetimeMarker, opcodes: [LIFETIME_START, LIFETIME_END]}
+  - {name: mayTrap, opcodes: ["G_[SU]DIV", "G_[SU]REM", "G_[SU]DIVREM"]}
+  - {name: isInlineAsm, opcodes: [INLINEASM, INLINEASM_BR]}
   - {name: assumesUpperBits, opcodes: [SUBREG_TO_REG]}
 
 # Opcodes whose first two sources can be swapped.

@@ -19,3 +19,37 @@ landingMarkers: {AUIPC: [x0]} # LPAD
 # LLVM's flag also marks opcodes that need more than a swap, so these are listed.
 commutes:
   - opcodes: [ADD, ADDW, AND, OR, XOR, XNOR, MUL, MULW, MULH, MULHU, MIN, MINU, MAX, MAXU]
+
+aliases: {native: generic} # which CPU that is, only the machine that ran llc knows
+assembler: {source: RISCVAsmParser.cpp, entrySize: 16}
+modeFeatures: [32bit, 64bit]
+tripleFeatures:
+  - {name: rv32, to: +32bit, when: ["riscv32*"]}
+  - {name: rv64, to: +64bit, when: ["riscv64*"]}
+
+# Pseudos that have the needs of another opcode, beyond the vector ones that LLVM maps.
+like:
+  - {pattern: 'PseudoCC(.*)', is: $1}
+  - {pattern: 'PseudoLong(.*)', is: $1}
+  - {pattern: 'PseudoQuiet(.*)', is: $1}
+  - {pattern: 'PseudoFROUND_(.*)', is: FADD_$1}
+  - {pattern: 'Pseudo(VSETI?VLI).*', is: $1}
+needs:
+  - {name: zve32x, opcodes: ["PseudoV*", "PseudoReadVL*", WriteVXRMImm]}
+  - {name: zve64x, opcodes: ["PseudoV*_E64", "PseudoV*_E64_*", "PseudoV[LS]*E64*_V_*"]}
+  - {name: zalrsc, opcodes: ["PseudoAtomic*", "PseudoMasked*", "PseudoCmpXchg*"]}
+  - {name: 64bit, opcodes: ["PseudoAtomic*64", PseudoCmpXchg64]}
+  - {name: f, opcodes: ["Select_FPR32_*"]}
+  - {name: d, opcodes: ["Select_FPR64_*", BuildPairF64Pseudo, SplitF64Pseudo]}
+
+# An immediate takes the values that LLVM's verifier accepts for its operand
+# type, which are fewer on RV32. These are the types that it does not know.
+probe: [verified, riscv32-unknown-linux, 32bit]
+immediates:
+  - {type: 22, values: "6:32"}
+  - {type: 24, values: "0:2 4:8:4 15:16 31"}
+  - {type: 38, values: "0:2047"}
+  - {type: 40, values: "0:16380:4"}
+  - {type: 59, values: "-512:1023"}
+  - {type: 62, values: "-32768:32767"}
+  - {type: 84} # SiFive's vtype, which is too sparse to find

@@ -27,7 +27,7 @@ func Read(file string, text []byte, generic table.Table) (string, table.Table, e
 	r := &reader{document: document{file: file}}
 	root := r.parse(text)
 	top := r.fields(root, "name", "triples", "features", "cpus", "subRegisters", "registers", "classes", "banks",
-		"ambient", "reserved", "constant", "stackPointer", "framePointers", "calleeSaved", "properties", "opcodes")
+		"ambient", "reserved", "constant", "stackPointer", "framePointers", "calleeSaved", "clearsUpperBits", "properties", "opcodes")
 	if r.fault == nil && top["name"] == nil {
 		r.fail(root, "the target needs a name")
 	}

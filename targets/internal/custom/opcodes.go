@@ -94,7 +94,7 @@ func (r *reader) operand(n *yaml.Node, results []string) []string {
 		}
 		return []string{name}
 	}
-	fields := r.fields(n, "kind", "class", "bits", "float", "tiedTo", "earlyClobber", "default")
+	fields := r.fields(n, "kind", "class", "bits", "float", "tiedTo", "earlyClobber", "default", "range", "scale")
 	words := []string{r.known(fields["kind"], "kind", table.OperandKinds)}
 	add := func(key, word string) {
 		if fields[key] != nil && word != "" {
@@ -110,11 +110,14 @@ func (r *reader) operand(n *yaml.Node, results []string) []string {
 	add("bits", "bits="+strconv.Itoa(r.number(fields["bits"], 1, 64)))
 	add("tiedTo", "tied="+strconv.Itoa(slices.Index(results, r.known(fields["tiedTo"], "result", results))))
 	add("default", "default="+strconv.Itoa(r.number(fields["default"], math.MinInt, math.MaxInt)))
+	if fields["range"] != nil || fields["scale"] != nil {
+		words = append(words, "values="+r.out.Share("values", r.values(n, fields).Field()))
+	}
 	flag("float", "float")
 	flag("earlyClobber", "early-clobber")
 	if words[0] == "" {
 		isRegister := fields["class"] != nil || fields["tiedTo"] != nil || fields["earlyClobber"] != nil
-		switch isImmediate := fields["bits"] != nil || fields["default"] != nil; {
+		switch isImmediate := fields["bits"] != nil || fields["default"] != nil || fields["range"] != nil || fields["scale"] != nil; {
 		case isRegister && isImmediate:
 			words[0] = "register-or-immediate"
 		case isRegister:
@@ -126,6 +129,29 @@ func (r *reader) operand(n *yaml.Node, results []string) []string {
 		}
 	}
 	return words
+}
+
+// values reads the range and scale of the operand n.
+func (r *reader) values(n *yaml.Node, fields map[string]*yaml.Node) table.Values {
+	if fields["bits"] != nil {
+		r.fail(fields["bits"], "an immediate either wraps at its bits or is held to a range and scale, but not both")
+	}
+	span := table.Span{First: math.MinInt64, Last: math.MaxInt64, Step: max(1, int64(r.number(fields["scale"], 1, math.MaxInt)))}
+	span.First -= span.First % span.Step
+	span.Last -= span.Last % span.Step
+	if ends := r.items(fields["range"]); len(ends) == 2 {
+		least := r.number(ends[0], math.MinInt, math.MaxInt)
+		span.First, span.Last = int64(least), int64(r.number(ends[1], least, math.MaxInt))
+	} else if fields["range"] != nil {
+		r.fail(fields["range"], "expected the least and the greatest value, such as [0, 255]")
+	}
+	values := table.Values{span}
+	if span.First%span.Step != 0 || span.Last%span.Step != 0 {
+		r.fail(n, "both ends of the range must be multiples of the scale, %d", span.Step)
+	} else if at := fields["default"]; at != nil && !values.Has(int64(r.number(at, math.MinInt, math.MaxInt))) {
+		r.fail(at, "the default must be %s", values)
+	}
+	return values
 }
 
 // commuted returns the field of an opcode's commuted form. Unless told

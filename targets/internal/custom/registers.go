@@ -92,6 +92,9 @@ func (r *reader) readRegisters(top map[string]*yaml.Node) {
 	}
 	r.out.List("reserved", reserved)
 	r.out.List("constant", r.allKnown(top["constant"], "register", r.registers))
+	if r.boolean(top["clearsUpperBits"]) {
+		r.out.List("clears-upper-bits", []string{"true"})
+	}
 	r.out.List("banks", r.names(top["banks"]))
 }
 

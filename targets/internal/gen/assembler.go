@@ -5,19 +5,25 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// The layout of the AMDGPU assembler's tables in LLVM 22. An entry starts with
-// four 16-bit numbers: its mnemonic, opcode, converter and set of predicates.
+// An entry of an assembler's table in LLVM 22 starts with four numbers: its
+// mnemonic, opcode, converter and set of predicates.
 const (
-	entrySize        = 60
 	opcodeOffset     = 2
 	predicatesOffset = 6
 	bitsetSize       = 48
 )
+
+// assemblerLayout is what differs between the targets' tables.
+type assemblerLayout struct {
+	Source    string // the file of LLVM that defines them
+	EntrySize int    `yaml:"entrySize"`
+}
 
 var matchTableSymbol = regexp.MustCompile(`^_ZL11MatchTable\d$`)
 
@@ -26,7 +32,7 @@ var matchTableSymbol = regexp.MustCompile(`^_ZL11MatchTable\d$`)
 // dumper's symbols.
 type requirements map[int][][]int
 
-func readAssemblerTables(dumper string, numOpcodes int) (requirements, error) {
+func readAssemblerTables(dumper string, layout assemblerLayout, numOpcodes int) (requirements, error) {
 	file, err := elf.Open(dumper)
 	if err != nil {
 		return nil, err
@@ -43,7 +49,7 @@ func readAssemblerTables(dumper string, numOpcodes int) (requirements, error) {
 			source = symbol.Name
 		}
 		isBitsets := symbol.Name == "_ZL14FeatureBitsets"
-		if !strings.HasPrefix(source, "AMDGPUAsmParser.cpp") || !isBitsets && !matchTableSymbol.MatchString(symbol.Name) {
+		if !strings.HasPrefix(source, layout.Source) || !isBitsets && !matchTableSymbol.MatchString(symbol.Name) {
 			continue
 		}
 		section, data := file.Sections[symbol.Section], make([]byte, symbol.Size)
@@ -56,13 +62,16 @@ func readAssemblerTables(dumper string, numOpcodes int) (requirements, error) {
 			entries = append(entries, data...)
 		}
 	}
-	if len(entries) == 0 || len(entries)%entrySize != 0 || len(bitsets)%bitsetSize != 0 {
+	if len(entries) == 0 || len(entries)%layout.EntrySize != 0 || len(bitsets)%bitsetSize != 0 {
 		return nil, errors.New("the assembler's tables are missing or have another layout")
 	}
 	all := requirements{}
-	for entry := range slices.Chunk(entries, entrySize) {
+	for entry := range slices.Chunk(entries, layout.EntrySize) {
 		opcode := int(binary.LittleEndian.Uint16(entry[opcodeOffset:]))
-		start := int(binary.LittleEndian.Uint16(entry[predicatesOffset:])) * bitsetSize
+		start := int(entry[predicatesOffset]) * bitsetSize
+		if len(bitsets)/bitsetSize > math.MaxUint8 { // the number is as wide as it must be
+			start = int(binary.LittleEndian.Uint16(entry[predicatesOffset:])) * bitsetSize
+		}
 		if opcode >= numOpcodes || start >= len(bitsets) {
 			return nil, fmt.Errorf("the assembler's entry %x has another layout", entry)
 		}

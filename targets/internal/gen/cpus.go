@@ -19,12 +19,19 @@ func (g *generator) addCPUs() {
 		}
 		g.out.Add("cpu", c.Name, table.Closure(c.Features, g.llvm.Features), mark)
 	}
+	for _, aliases := range []map[string]string{g.llvm.Aliases, g.facts.Aliases} {
+		for alias, name := range aliases {
+			g.out.Add("cpu", alias, table.Closure(g.cpu(name).Features, g.llvm.Features))
+		}
+	}
+	g.out.List("mode-features", g.facts.ModeFeatures)
 	g.out.List("triples", g.facts.Triples)
 	g.out.List("default-cpu", strings.Fields(g.facts.DefaultCPU))
 	g.out.List("exclusive", g.facts.Exclusive)
 	g.out.List("derived", g.addConditions("condition", g.facts.Derived, nil))
 	to := func(c condition) string { return c.To }
 	g.addConditions("rename", g.facts.Renames, to)
+	g.out.List("triple-features", g.addConditions("triple", g.facts.TripleFeatures, to))
 	g.out.List("family", g.addConditions("family", g.facts.Families, to))
 	g.out.List("mode", g.addConditions("mode", g.facts.Modes, g.modeClasses))
 	for _, s := range g.facts.StandIns {

@@ -17,6 +17,9 @@ type generator struct {
 	assembler requirements
 	out       table.Builder
 
+	predicates map[int][][]string // for each of the assembler's, the alternatives under which it holds
+	probed     probes
+
 	familyOf map[string]string    // by CPU
 	supports map[string][2]string // CPUs and features, by requirements
 }
@@ -44,6 +47,17 @@ type facts struct {
 	PreserveAll     []string `yaml:"preserveAll"`
 	Systems         []system
 	LandingMarkers  map[string][]string `yaml:"landingMarkers"`
+	Assembler       assemblerLayout
+	Like            []struct{ Pattern, Is string }
+	Needs           []selector
+	Fields          []field
+	Probe           []string
+	Immediates      []immediateRule
+	Segments        string
+	ModeFeatures    []string    `yaml:"modeFeatures"`
+	TripleFeatures  []condition `yaml:"tripleFeatures"`
+	Aliases         map[string]string
+	ClearsUpperBits bool `yaml:"clearsUpperBits"`
 	StandIns        []struct {
 		Class, Opcode string
 		Operand       int
@@ -66,11 +80,17 @@ type condition struct {
 	When     []string
 }
 
+// field names a value in some bits of TSFlags, for selectors alone.
+type field struct {
+	Name, Witness      string
+	Shift, Bits, Value uint64
+}
+
 // selector picks the opcodes that meet all its given fields.
 type selector struct {
 	Name            string
 	Opcodes, Except []string // globs
-	With, Without   []string // properties
+	With, Without   []string // properties or fields
 	Operand         string
 }
 
@@ -115,6 +135,7 @@ type dump struct {
 	Masks, Features map[string][]string
 	Banks           []string
 	CPUs            []cpu
+	Aliases         map[string]string // of CPUs
 	Modes           []map[int]int
 }
 
@@ -127,10 +148,14 @@ type opcode struct {
 	Operands                      []operand
 	Related                       map[string]int
 
-	properties, operandNames []string
+	Becomes int // the real opcode of a pseudo, or 0
+
+	properties, fields, operandNames []string
 }
 
-func (op *opcode) is(property string) bool { return slices.Contains(op.properties, property) }
+func (op *opcode) is(property string) bool {
+	return slices.Contains(op.properties, property) || slices.Contains(op.fields, property)
+}
 
 type operand struct {
 	Type, Class, TiedTo, Name int

@@ -5,6 +5,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"flag"
@@ -95,7 +96,8 @@ func buildDumper(folder string) (string, error) {
 	}
 	dumper := filepath.Join(folder, "dump")
 	flags, err := output("llvm-config-22", "--cxxflags", "--ldflags", "--link-static", "--libs",
-		"amdgpucodegen", "amdgpuasmparser", "spirvcodegen", "aarch64codegen", "x86codegen", "riscvcodegen")
+		"amdgpucodegen", "amdgpuasmparser", "spirvcodegen", "aarch64codegen", "x86codegen", "riscvcodegen",
+		"aarch64asmparser", "x86asmparser", "riscvasmparser", "aarch64disassembler")
 	if err != nil {
 		return "", err
 	}
@@ -113,10 +115,13 @@ func generate(dumper, source string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(g.facts.Families) > 0 {
-		if g.assembler, err = readAssemblerTables(dumper, len(g.llvm.Opcodes)); err != nil {
+	if g.facts.Assembler.Source != "" {
+		if g.assembler, err = readAssemblerTables(dumper, g.facts.Assembler, len(g.llvm.Opcodes)); err != nil {
 			return nil, err
 		}
+	}
+	if err := cmp.Or(g.linkPseudos(), g.learnPredicates(dumper), g.probeImmediates(dumper)); err != nil {
+		return nil, err
 	}
 	shared := filepath.Dir(source) == "generic"
 	if !shared {

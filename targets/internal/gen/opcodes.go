@@ -56,7 +56,7 @@ func (g *generator) addOpcodes(shared bool) error {
 		}
 		operands := []string{strconv.Itoa(op.NumDefs)}
 		for k := range op.Operands {
-			operands = append(operands, g.operand(op, k))
+			operands = append(operands, g.operand(op, k)+g.immediate(number, k))
 		}
 		traits := g.out.Share("traits", strings.Join(op.properties, " "), strings.Join(op.Defs, " "), strings.Join(op.Uses, " "))
 		g.out.Add("opcode", op.Name, g.out.Share("operands", operands...), traits, g.support(number), table.Pairs(related), g.commuted(op))
@@ -86,11 +86,16 @@ func (g *generator) name(op *opcode) error {
 		}
 		op.properties = append(op.properties, flag[0])
 	}
+	for _, f := range g.facts.Fields {
+		if op.TargetFlags>>f.Shift&(1<<f.Bits-1) == f.Value {
+			op.fields = append(op.fields, f.Name)
+		}
+	}
 	if !op.is("DPP") { // LLVM's tests for the double-precision unit take that for granted
 		op.properties = slices.DeleteFunc(op.properties, func(p string) bool { return strings.HasPrefix(p, "DPALU") })
 	}
 	for _, s := range g.facts.Properties {
-		if s.picks(op) {
+		if s.picks(op) && !op.is(s.Name) {
 			op.properties = append(op.properties, s.Name)
 		}
 	}
@@ -102,6 +107,21 @@ func (g *generator) checkWitnesses() error {
 	for bit, flag := range g.facts.Flags {
 		if !g.opcode(flag[1]).is(flag[0]) {
 			return fmt.Errorf("%s lacks bit %d of TSFlags, %s", flag[1], bit, flag[0])
+		}
+	}
+	for _, f := range g.facts.Fields {
+		if !g.opcode(f.Witness).is(f.Name) {
+			return fmt.Errorf("%s lacks the field %s of TSFlags", f.Witness, f.Name)
+		}
+	}
+	for _, s := range g.facts.Needs {
+		if !slices.ContainsFunc(g.llvm.Opcodes, s.picks) {
+			return fmt.Errorf("no opcode needs %s", s.Name)
+		}
+		for feature := range strings.FieldsSeq(strings.ReplaceAll(s.Name, "|", " ")) {
+			if _, known := g.llvm.Features[feature]; !known {
+				return fmt.Errorf("%s is no feature", feature)
+			}
 		}
 	}
 	for name, want := range g.facts.Anchors {
@@ -151,6 +171,8 @@ func (g *generator) operand(op *opcode, k int) string {
 		words = append(words, "class="+g.llvm.Classes[o.Class].Name)
 	}
 	add(o.ByMode && g.llvm.Modes != nil, "by-mode="+strconv.Itoa(o.Class))
+	part := g.addressPart(op, k)
+	add(part == "base" || part == "index", "encoding="+part)
 	add(o.TiedTo >= 0, "tied="+strconv.Itoa(o.TiedTo))
 	add(o.EarlyClobber, "early-clobber")
 	add(matches(g.facts.Defaults, op.operandNames[k]), "default=0")

@@ -53,6 +53,9 @@ func (g *generator) addRegisters() {
 	g.out.List("ambient", g.facts.Ambient)
 	g.out.List("reserved", g.facts.Reserved)
 	g.out.List("constant", constant)
+	if g.facts.ClearsUpperBits {
+		g.out.List("clears-upper-bits", []string{"true"})
+	}
 	g.out.List("frame", g.facts.Frame)
 	g.out.List("placeholders", g.facts.Placeholders)
 }

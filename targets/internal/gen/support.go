@@ -25,7 +25,7 @@ func (c *cpu) encoding(number int) int {
 // support adds the record that says where an opcode exists, and returns its name.
 func (g *generator) support(number int) string {
 	if g.facts.Families == nil {
-		return ""
+		return g.needs(number)
 	}
 	op := g.llvm.Opcodes[number]
 	var families, facts []string

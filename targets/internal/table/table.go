@@ -15,15 +15,18 @@
 //	list      NAME  words
 //	mask      NAME  the registers that it preserves (a Set)
 //	mode      N     index=class for operands whose class depends on the hardware mode, then alternatives
+//	needs     HASH  alternatives, one of which an opcode needs once a CPU or a feature is named
 //	opcode    NAME  operands, traits, support, relation=opcode, commuted opcode and operand order
 //	operands  HASH  number of definitions, then key=value words for each operand
 //	register  NAME  bits, file, index, units, index=sub-register
 //	rename    NAME  the register that llc prints for this implicit one, then alternatives
 //	saved     HASH  registers
 //	stand-in  NAME  the index, in a mode, of the class that this class becomes
-//	support   HASH  families, CPUs, features needed, fact=value or fact@CPU=value
+//	support   HASH  families, CPUs, features needed, fact=value or fact@CPU=value, needs
 //	system    NAME  globs of its triples, convention=saved
 //	traits    HASH  properties, implicit definitions, implicit uses
+//	triple    NAME  the features that a triple turns on, then its globs
+//	values    HASH  the Values of an immediate; then perhaps a feature, and the Values with it
 package table
 
 import (
@@ -176,6 +179,7 @@ var CommonProperties = []string{
 	"mayRaiseFPException", "hasSideEffects", "isPHI", "isCopy", "isEncoding", "isDivergentBranch",
 	"isDeclaration", "isNeverUniform", "isIndirectBranch", "isMoveRegister",
 	"isLabel", "isPosition", "isLifetimeMarker", "isFrameAdjustment", "isLandingMarker", "assumesUpperBits",
+	"mayTrap", "isInlineAsm",
 }
 
 // FixedProperties is how many of CommonProperties have a name that no target

@@ -11,6 +11,8 @@ type Instr interface {
 	// CPU names the CPU in a message.
 	CPU() string
 	Has(feature string) bool
+	// Lacks reports whether a feature is off although a CPU or some feature was named.
+	Lacks(feature string) bool
 	// Is reports whether the opcode has a property.
 	Is(property string) bool
 	// Fact returns a number that the tables hold for the opcode on this CPU.
@@ -23,6 +25,10 @@ type Instr interface {
 	Slot(k int) *Slot
 	// Register returns the file and width of operand k, where they are known.
 	Register(k int) (file string, bits int)
+	// In reports whether operand k is a register that is sure to lie in a class.
+	In(k int, class mir.Sym) bool
+	// Restrict holds operand k, if it is a register, to a class. A virtual one may be narrowed.
+	Restrict(k int, class mir.Sym) error
 	// Overlap reports whether two physical registers share a unit.
 	Overlap(a, b mir.Reg) bool
 	// Describe spells operand k for a message.
@@ -36,6 +42,7 @@ type Slot struct {
 	Name string // "operand N" if it has none
 	// The target's words for what the operand can take, and for the type of its value.
 	Role, Type string
+	HasClass   bool // the opcode names a class for a register here
 }
 
 // Code is what a target knows about encodings beyond its tables.

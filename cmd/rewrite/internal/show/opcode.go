@@ -48,7 +48,11 @@ func (p *Printer) Opcode(cpu *targets.Subtarget, op *targets.Opcode) {
 		p.fact("commutes to", []string{form.Name.String()})
 	}
 	p.fact("related", relatives)
-	p.fact("CPUs", cpusWith(t, op))
+	if needs := op.Needs(); needs != nil {
+		p.fact("needs", []string{strings.Join(needs, ", or ")})
+	} else {
+		p.fact("CPUs", cpusWith(t, op))
+	}
 }
 
 func (p *Printer) fact(name string, words []string) {
@@ -100,6 +104,8 @@ func operandFacts(cpu *targets.Subtarget, op *targets.Opcode, k int) (facts []st
 	}
 	add(o.TypeIndex >= 0, fmt.Sprint("type ", o.TypeIndex))
 	add(o.Bits > 0, fmt.Sprint(o.Bits, " bits"))
+	values := cpu.DescribeImmediates(op, k)
+	add(values != "", values)
 	add(o.IsFloat, "float")
 	add(o.TiedTo >= 0, "tied to "+operandName(op, max(o.TiedTo, 0)))
 	add(o.EarlyClobber, "early-clobber")

@@ -4,7 +4,6 @@
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 
 using namespace llvm;
 
@@ -18,10 +17,7 @@ static std::string conventionName(const Function &F) {
 
 json::Object llvm::calleeSavedRegisters(Machine &M) {
   // A target ends the program over a convention that its system lacks.
-  CrashRecoveryContext::Enable();
-  install_fatal_error_handler([](void *, const char *, bool) {
-    CrashRecoveryContext::GetCurrent()->HandleExit(1);
-  });
+  recoverFromCrashes();
   json::Object Conventions;
   for (unsigned CC = 0; CC <= CallingConv::AMDGPU_Gfx_WholeWave; CC++) {
     M.F->setCallingConv(CC);

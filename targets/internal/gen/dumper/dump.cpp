@@ -3,6 +3,8 @@
 //
 // Usage: dump TRIPLE
 //        dump TRIPLE conventions CPU FEATURES
+//        dump TRIPLE predicates|encoded
+//        dump TRIPLE verified TYPE...
 
 #include "machine.h"
 
@@ -16,15 +18,10 @@
 #include "llvm/CodeGen/TargetSchedule.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/MCAsmInfo.h"
-#include "llvm/MC/MCContext.h"
-#include "llvm/MC/MCParser/MCAsmParser.h"
-#include "llvm/MC/MCParser/MCTargetAsmParser.h"
-#include "llvm/MC/MCStreamer.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
 
 // The static libraries define these, but no installed header declares them.
 namespace llvm {
@@ -44,6 +41,12 @@ bool getMAIIsGFX940XDL(unsigned), isDPALU_DPP32BitOpc(unsigned);
 bool isDPALU_DPP(const MCInstrDesc &, const MCInstrInfo &,
                  const MCSubtargetInfo &);
 } // namespace AMDGPU
+namespace AArch64 {
+int getSVEPseudoMap(uint16_t), getSMEPseudoMap(uint16_t);
+} // namespace AArch64
+namespace RISCV {
+unsigned getRVVMCOpcode(unsigned);
+} // namespace RISCV
 } // namespace llvm
 
 #define TARGETS(X) X(AMDGPU) X(SPIRV) X(AArch64) X(X86) X(RISCV)
@@ -54,7 +57,9 @@ bool isDPALU_DPP(const MCInstrDesc &, const MCInstrInfo &,
   LLVMInitialize##T##TargetInfo(), LLVMInitialize##T##Target(),                \
       LLVMInitialize##T##TargetMC();
 TARGETS(DECLARE)
-extern "C" void LLVMInitializeAMDGPUAsmParser();
+extern "C" void LLVMInitializeAMDGPUAsmParser(),
+    LLVMInitializeAArch64AsmParser(), LLVMInitializeX86AsmParser(),
+    LLVMInitializeRISCVAsmParser(), LLVMInitializeAArch64Disassembler();
 
 using namespace llvm;
 using json::Array;
@@ -87,6 +92,14 @@ void addAMDGPUFacts(Object &Opcode, unsigned Op, const Machine &M) {
   if (isDPALU_DPP(M.TII->get(Op), *M.TII, *M.ST))
     Holds.push_back("DPALU");
   Opcode["predicates"] = std::move(Holds);
+}
+
+// The real opcode that a vector or matrix pseudo becomes, or 0.
+int realOpcode(const Triple &TT, unsigned Op) {
+  if (TT.isAArch64())
+    return std::max(
+        {0, AArch64::getSVEPseudoMap(Op), AArch64::getSMEPseudoMap(Op)});
+  return TT.isRISCV() ? static_cast<int>(RISCV::getRVVMCOpcode(Op)) : 0;
 }
 
 Array opcodes(const Machine &M, bool IsAMDGPU) {
@@ -132,6 +145,7 @@ Array opcodes(const Machine &M, bool IsAMDGPU) {
                   {"operands", std::move(Operands)},
                   {"defs", M.names(D.implicit_defs())},
                   {"uses", M.names(D.implicit_uses())}};
+    Opcode["becomes"] = realOpcode(M.TM->getTargetTriple(), Op);
     if (IsAMDGPU)
       addAMDGPUFacts(Opcode, Op, M);
     All.push_back(std::move(Opcode));
@@ -243,26 +257,14 @@ Object matrixLatencies(Machine &M) {
 
 // The assembler's predicates that hold on the CPU: as it is (key ""), and with
 // each feature flipped.
-Object assemblerPredicates(const Machine &M) {
-  const Target &T = M.TM->getTarget();
-  const Triple &TT = M.TM->getTargetTriple();
+Object predicatesByFlip(const Machine &M) {
   auto Holding = [&](int Flip) {
-    std::unique_ptr<MCSubtargetInfo> STI(
-        T.createMCSubtargetInfo(TT, M.ST->getCPU(), ""));
     FeatureBitset Bits = M.ST->getFeatureBits();
-    STI->setFeatureBits(Flip < 0 ? Bits : Bits.flip(Flip));
-    SourceMgr Sources;
-    Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(""), SMLoc());
-    MCContext Context(TT, M.TM->getMCAsmInfo(), M.TM->getMCRegisterInfo(),
-                      STI.get(), &Sources);
-    std::unique_ptr<MCStreamer> Streamer(createNullStreamer(Context));
-    std::unique_ptr<MCAsmParser> Parser(
-        createMCAsmParser(Sources, Context, *Streamer, *M.TM->getMCAsmInfo()));
-    std::unique_ptr<MCTargetAsmParser> Own(
-        T.createMCAsmParser(*STI, *Parser, *M.TII, MCTargetOptions()));
+    const FeatureBitset Holds =
+        assemblerPredicates(M, Flip < 0 ? Bits : Bits.flip(Flip));
     Array Predicates;
     for (unsigned Bit = 0; Bit < MAX_SUBTARGET_FEATURES; Bit++)
-      if (Own->getAvailableFeatures()[Bit])
+      if (Holds[Bit])
         Predicates.push_back(Bit);
     return Predicates;
   };
@@ -284,7 +286,7 @@ Object amdgpuCPU(const Triple &TT, StringRef CPU) {
                 {"mode", M.ST->getHwMode(MCSubtargetInfo::HwMode_RegInfo)},
                 {"encodings", std::move(Encodings)},
                 {"latencies", matrixLatencies(M)},
-                {"predicates", assemblerPredicates(M)}};
+                {"predicates", predicatesByFlip(M)}};
 }
 
 } // namespace
@@ -294,6 +296,10 @@ int main(int Argc, char **Argv) {
     reportFatalUsageError("usage: dump TRIPLE [QUESTION ...]");
   TARGETS(INITIALIZE)
   LLVMInitializeAMDGPUAsmParser();
+  LLVMInitializeAArch64AsmParser();
+  LLVMInitializeX86AsmParser();
+  LLVMInitializeRISCVAsmParser();
+  LLVMInitializeAArch64Disassembler();
   Triple TT(Argv[1]);
   if (Argc == 5 && StringRef(Argv[2]) == "conventions") {
     Machine M(TT, Argv[3], Argv[4]);
@@ -301,6 +307,15 @@ int main(int Argc, char **Argv) {
     return 0;
   }
   Machine M(TT, TT.isAMDGCN() ? "gfx90a" : "");
+  if (Argc >= 3) {
+    StringRef Question = Argv[2];
+    outs() << json::Value(
+        Question == "predicates" ? predicateConditions(M)
+        : Question == "verified"
+            ? verifiedImmediates(M, ArrayRef(Argv + 3, Argv + Argc))
+            : encodedImmediates(M));
+    return 0;
+  }
   Object Out{{"opcodes", opcodes(M, TT.isAMDGCN())}}, Features;
   addRegisters(Out, M);
   for (const SubtargetFeatureKV &Feature : M.ST->getAllProcessorFeatures())
@@ -316,5 +331,12 @@ int main(int Argc, char **Argv) {
   Out["cpus"] = std::move(CPUs);
   if (TT.isAMDGCN())
     Out["modes"] = modeClasses(M, 5);
+  if (TT.isX86())
+    Out["modes"] = modeClasses(M, 3);
+  Object Aliases;
+  if (TT.isAArch64())
+    for (const AArch64::Alias &Alias : AArch64::CpuAliases)
+      Aliases[Alias.AltName] = Alias.Name;
+  Out["aliases"] = std::move(Aliases);
   outs() << json::Value(std::move(Out));
 }

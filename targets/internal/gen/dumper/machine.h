@@ -8,6 +8,7 @@
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -57,6 +58,29 @@ struct Machine {
 
 // The callee-saved registers of each calling convention, by its name in IR.
 json::Object calleeSavedRegisters(Machine &M);
+
+// The values that immediates can take. Each set is a list of runs, and a run is
+// its first value, its last and its step.
+//
+// By operand type, those that the target's verifier accepts. The verifier must
+// know each of these types, or it crashes.
+json::Object verifiedImmediates(Machine &M, ArrayRef<char *> Types);
+// By opcode and operand, those that survive being encoded and decoded.
+json::Object encodedImmediates(const Machine &M);
+
+// The assembler's predicates that hold with these features on, and no others.
+FeatureBitset assemblerPredicates(const Machine &M, const FeatureBitset &On);
+// For each of the assembler's predicates, the alternatives under which it
+// holds. One lists features that must be on, or off if they follow a "!".
+json::Object predicateConditions(const Machine &M);
+
+// Makes a crash or a fatal error leave the CrashRecoveryContext around it.
+inline void recoverFromCrashes() {
+  CrashRecoveryContext::Enable();
+  install_fatal_error_handler([](void *, const char *, bool) {
+    CrashRecoveryContext::GetCurrent()->HandleExit(1);
+  });
+}
 
 } // namespace llvm
 
