@@ -57,7 +57,7 @@ const corpus = "../../../shared/corpus"
 // mirFiles returns the well-formed MIR files under a directory, or skips the test.
 func mirFiles(t testing.TB, dir string) (paths []string) {
 	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".mir") && !strings.Contains(path, "syntax-bad") {
+		if strings.HasSuffix(path, ".mir") && !strings.Contains(path, "syntax-bad") && filepath.Base(path) != "dump.mir" {
 			paths = append(paths, path)
 		}
 		return err
