@@ -127,7 +127,24 @@ func (g generator) valueRule() string {
 		"where i.line % 64 == 0\n error \"stop\"") + "\n"
 }
 
+// race returns rules whose edits change only how far away the matches of a remembered search are.
+func (g generator) race() string {
+	return fmt.Sprintf(`phase p { stage s once %s }
+rule show { match i: S_WAKEUP
+  find o: Sought %s i %s
+  where %s
+  warn "{o.line}" }
+rule shift { match i: S_BARRIER|S_NOP
+  %s
+}
+`, g.pick("", "bottom-up"), g.pick("before", "after"), g.sometimes(3, "by weight"), g.pick("true", "o.block != i.block", "o.line % 3 == 0"),
+		g.pick("erase i", "insert before i:\n S_NOP 1\n S_NOP 1", "insert at i.block.start: S_NOP 1"))
+}
+
 func (g generator) rules() string {
+	if g.IntN(4) == 0 {
+		return randomPrelude + g.race()
+	}
 	style := g.IntN(3)
 	text := randomPrelude + "func max furthest(i) {\n"
 	for k := range 2 {
