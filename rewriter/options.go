@@ -59,6 +59,8 @@ type Firing struct {
 	Cases    []string // of the actions that it ran
 	Reasons  []string // from "because"; failing those, the first sentence of the rule's comment
 	Changes  []string // the instructions that went, after "- ", and those that came, after "+ "
+	// FactsOnly says that it set facts, and neither changed the code nor gave a warning.
+	FactsOnly bool
 }
 
 // Report sums up a run.
@@ -77,6 +79,8 @@ type Counts struct {
 	Matched int64      // its first match succeeded, or it has none
 	Fired   int64      // it was part of a rewrite; for a function's case, it yielded
 	Guards  []Outcomes // by conjunct, in the order of the text
+	// FactsOnly is how many of Fired did nothing but set facts.
+	FactsOnly int64
 }
 
 // Outcomes says which values a guard was seen to have.
@@ -111,6 +115,7 @@ func (r *Report) count(c *dsl.Case, more *Counts) {
 		r.Cases[c] = sum
 	}
 	sum.Matched, sum.Fired = sum.Matched+more.Matched, sum.Fired+more.Fired
+	sum.FactsOnly += more.FactsOnly
 	for k, seen := range more.Guards {
 		sum.Guards[k] = Outcomes{True: sum.Guards[k].True || seen.True, False: sum.Guards[k].False || seen.False}
 	}

@@ -62,7 +62,7 @@ func (r *Rules) newRun(options Options) (*run, error) {
 
 // firing gives a firing its public form.
 func firing(file, function string, f engine.Firing) Firing {
-	out := Firing{File: file, Line: int(f.Line), Function: function, Rule: f.Rule.Name, Reasons: f.Reasons, Changes: f.Changes}
+	out := Firing{File: file, Line: int(f.Line), Function: function, Rule: f.Rule.Name, Reasons: f.Reasons, Changes: f.Changes, FactsOnly: f.FactsOnly}
 	for _, c := range f.Cases {
 		out.Cases = append(out.Cases, c.Name)
 	}

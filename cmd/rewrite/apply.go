@@ -209,7 +209,7 @@ func (a *apply) fired(f rewriter.Firing) {
 	if a.options.Limit != nil {
 		*a.options.Limit-- // for the files that follow
 	}
-	if a.check {
+	if a.check && !f.FactsOnly {
 		for _, reason := range f.Reasons {
 			fmt.Fprintln(&a.findings, printable(fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Rule, reason)))
 		}

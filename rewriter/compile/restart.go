@@ -108,7 +108,10 @@ func (c *restarts) rewrite(file, printed string, phases []string) (string, error
 	options.Phases = phases
 	fired := 0
 	options.OnFiring = func(f rewriter.Firing) {
-		if fired, c.changed[f.Function] = fired+1, true; c.OnFiring != nil {
+		if !f.FactsOnly {
+			c.changed[f.Function] = true
+		}
+		if fired++; c.OnFiring != nil {
 			c.OnFiring(f)
 		}
 	}

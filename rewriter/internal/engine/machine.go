@@ -43,6 +43,8 @@ type Counts struct {
 	Matched int64 // its first match succeeded, or it has none
 	Fired   int64 // it was part of a rewrite; for a function's case, it yielded
 	Guards  []Outcomes
+	// FactsOnly is how many of Fired did nothing but set facts.
+	FactsOnly int64
 }
 
 // Outcomes says which values a guard has been seen to have.
@@ -55,6 +57,8 @@ type Firing struct {
 	Line    int32
 	Reasons []string
 	Changes []string // lines that start with "-" or "+"
+	// FactsOnly says that it set facts, and neither changed the code nor gave a warning.
+	FactsOnly bool
 }
 
 // Diagnostic is a rule's warning, or the error that ends a run.

@@ -87,7 +87,10 @@ func (m *Machine) setFact(fact *dsl.Fact, r mir.Reg, v dsl.Value) {
 }
 
 // hasNews reports whether committing would change or say anything.
-func (m *Machine) hasNews() bool {
+func (m *Machine) hasNews() bool { return m.shows() || len(m.factChanges) > 0 }
+
+// shows reports whether committing would change the code, or give a new diagnostic.
+func (m *Machine) shows() bool {
 	for _, e := range m.Fn.Edits() {
 		if e.Kind != mir.RegAdded {
 			return true
@@ -98,20 +101,27 @@ func (m *Machine) hasNews() bool {
 			return true
 		}
 	}
-	return len(m.factChanges) > 0
+	return false
 }
 
 // count notes that the current rule and its cases have fired, if only to end the run with an error.
-func (m *Machine) count() {
-	m.counts[m.rule.ID].Fired++
-	for _, c := range m.ran {
-		m.counts[c.ID].Fired++
+func (m *Machine) count() (factsOnly bool) {
+	factsOnly = !m.shows()
+	add := func(c *dsl.Case) {
+		if m.counts[c.ID].Fired++; factsOnly {
+			m.counts[c.ID].FactsOnly++
+		}
 	}
+	add(m.rule)
+	for _, c := range m.ran {
+		add(c)
+	}
+	return factsOnly
 }
 
 // report counts and records the firing that is about to be committed.
 func (m *Machine) report() {
-	m.count()
+	factsOnly := m.count()
 	var reasons []string
 	for _, n := range m.notes {
 		if warning := (Diagnostic{m.root.Line, n.text}); n.kind == "because" {
@@ -127,7 +137,7 @@ func (m *Machine) report() {
 	if !m.config.Firings {
 		return
 	}
-	firing := Firing{Rule: m.rule, Cases: append([]*dsl.Case(nil), m.ran...), Line: m.root.Line, Reasons: reasons}
+	firing := Firing{Rule: m.rule, Cases: append([]*dsl.Case(nil), m.ran...), Line: m.root.Line, Reasons: reasons, FactsOnly: factsOnly}
 	if m.config.Traces {
 		firing.Changes = m.changes()
 	}

@@ -82,8 +82,9 @@ func (p *Printer) Firing(f rewriter.Firing) {
 func (p *Printer) Stats(report *rewriter.Report) {
 	p.line(0, fmt.Sprintf("%d of %d functions changed", report.Changed, report.Functions))
 	for _, c := range slices.SortedFunc(maps.Keys(report.Cases), func(a, b *dsl.Case) int { return strings.Compare(a.Name, b.Name) }) {
-		if def := c.Part.Definition; report.Cases[c].Fired > 0 && (def.Keyword != "func" || def.Max) {
-			p.line(0, fmt.Sprintf("%8d %s", report.Cases[c].Fired, c.Name))
+		fired := report.Cases[c].Fired - report.Cases[c].FactsOnly
+		if def := c.Part.Definition; fired > 0 && (def.Keyword != "func" || def.Max) {
+			p.line(0, fmt.Sprintf("%8d %s", fired, c.Name))
 		}
 	}
 }
