@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -18,6 +19,8 @@ import (
 //	insert BLOCK BEFORE ANCESTOR INSTRUCTION   the ancestor is the one that went, and that this derives from
 //	erase INDEX
 //	set INDEX POSITION OPERAND
+//	number INDEX NUMBER                        gives it a debug-instr-number
+//	substitute NUMBER POSITION NUMBER POSITION what debug instructions know as the first is now the second
 //	bundles BLOCK MEMBERS                      a byte for each instruction: 1 if it is bundled with the one before
 //	edges BLOCK COUNT BLOCK*
 //	live-in BLOCK NAME LISTED
@@ -38,6 +41,9 @@ func Edits(m *Message, before, after *mir.Function, resend bool) {
 	for k, b := range after.Blocks {
 		e.instructions(before.Blocks[k], b)
 		e.lists(before.Blocks[k], b)
+	}
+	for _, s := range after.Substitutions() {
+		e.Text("substitute").Int(s.SrcInst, s.SrcOp, s.DstInst, s.DstOp)
 	}
 }
 
@@ -94,7 +100,7 @@ func (e *editor) instructions(was, now *mir.Block) {
 	}
 	for i := now.First; i != nil; i = i.Next {
 		bundles = bundles || i.Bundled
-		ancestor := e.byLine[i.Line-e.after.Line]
+		ancestor := e.byLine[cmp.Or(e.after.Origin(i), i).Line-e.after.Line]
 		if i.ID < e.before.NumInstrs {
 			if eraseUpTo(ancestor); e.patch(old, i) {
 				pass()
@@ -134,7 +140,7 @@ func members(b *mir.Block) (bundled []byte) {
 
 // patch changes an instruction in place, if that is all that it takes.
 func (e *editor) patch(old, i *mir.Instr) bool {
-	if e.resend || old.Flags != i.Flags || old.Attrs != i.Attrs || old.DebugLoc != i.DebugLoc || old.Mem != i.Mem || len(old.Ops) != len(i.Ops) {
+	if e.resend || old.Flags != i.Flags || old.Mem != i.Mem || len(old.Ops) != len(i.Ops) {
 		return false
 	}
 	const role = mir.Def | mir.Implicit | mir.EarlyClobber
@@ -150,6 +156,10 @@ func (e *editor) patch(old, i *mir.Instr) bool {
 		}
 		e.Text("set").Int(index(old), k)
 		e.operand(o, nil, k)
+	}
+	if old.Attrs != i.Attrs { // the only annotation that an instruction can gain
+		number, _ := strconv.Atoi(i.Attr(mir.DebugInstrNumber))
+		e.Text("number").Int(index(old), number)
 	}
 	return true
 }

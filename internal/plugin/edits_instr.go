@@ -35,7 +35,7 @@ func (e *editor) instruction(i, ancestor *mir.Instr) {
 	e.Int(len(carried))
 	for _, attribute := range carried {
 		name, value, _ := strings.Cut(attribute, " ")
-		if e.Text(name); name == debugNumber {
+		if e.Text(name); name == mir.DebugInstrNumber {
 			number, _ := strconv.Atoi(value)
 			e.Int(number)
 		} else if ancestor != nil && ancestor.Attrs == i.Attrs && ancestor.DebugLoc == i.DebugLoc {
@@ -107,13 +107,10 @@ func (e *editor) source(text string) source {
 	return source{instr: -1}
 }
 
-// debugNumber is the one attribute that is sent by its value.
-const debugNumber = "debug-instr-number"
-
 // attributes lists what follows an instruction's operands, each as its name and value.
 func attributes(i *mir.Instr) (all []string) {
-	if i.Attrs != "" {
-		all = strings.Split(i.Attrs, ", ")
+	for name, value := range i.Annotations() {
+		all = append(all, name+" "+value)
 	}
 	if i.DebugLoc != "" {
 		all = append(all, "debug-location "+i.DebugLoc)

@@ -29,11 +29,13 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
-// Need skips the test unless all the programs are installed.
+// Need skips the test unless all the programs are installed. In CI it fails the test instead.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
+			t.Fatalf("%s is not installed", program)
+		} else if err != nil {
 			t.Skipf("%s is not installed", program)
 		}
 	}
