@@ -141,10 +141,24 @@ rule shift { match i: S_BARRIER|S_NOP
 		g.pick("erase i", "insert before i:\n S_NOP 1\n S_NOP 1", "insert at i.block.start: S_NOP 1"))
 }
 
-func (g generator) rules() string {
-	if g.IntN(4) == 0 {
-		return randomPrelude + g.race()
+// maze returns a function whose edges take no heed of the layout, so that a sweep edits what earlier walks have passed.
+func (g generator) maze() string {
+	const blocks = 12
+	text := "---\nname: f\nbody: |\n"
+	for b := range blocks {
+		next := 1 + g.IntN(blocks-1)
+		text += fmt.Sprintf("  bb.%d:\n    successors: %%bb.%d, %%bb.%d\n", b, next, 1+(next+g.IntN(blocks-2))%(blocks-1))
+		for range 1 + g.IntN(8) {
+			if g.IntN(15) == 0 {
+				text += "    S_SLEEP 1\n"
+			}
+			text += "    " + g.pick("S_WAKEUP", "S_NOP 1", "S_BARRIER") + "\n"
+		}
 	}
+	return text
+}
+
+func (g generator) rules() string {
 	style := g.IntN(3)
 	text := randomPrelude + "func max furthest(i) {\n"
 	for k := range 2 {

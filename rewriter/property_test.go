@@ -70,6 +70,9 @@ func TestRandomRulesDoWhatTheInterpreterDoes(t *testing.T) {
 	for seed := range *seeds {
 		g := generator{rand.New(rand.NewPCG(seed, 1))}
 		text, input := g.rules(), g.function()+g.function()
+		if seed%4 == 0 {
+			text, input = randomPrelude+g.race(), g.maze()
+		}
 		rules := loadText(t, text)
 		plain, _ := transcript(rules, input, true)
 		fast, report := transcript(rules, input, false)
