@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,7 +42,9 @@ func apply(t testing.TB, rules *rewriter.Rules, input string, options rewriter.O
 
 // The shipped packs and the engine's own rule files pass their tests, with and without the automaton.
 func TestRuleFiles(t *testing.T) {
-	for _, path := range []string{rewriter.Builtin, "testdata/core.rules", "testdata/neighbours.rules", "testdata/safety.rules", "testdata/flow.rules", "testdata/reuse.rules"} {
+	own, _ := filepath.Glob("testdata/*.rules")
+	safety, _ := filepath.Glob("testdata/safety/*.rules")
+	for _, path := range slices.Concat([]string{rewriter.Builtin}, own, safety) {
 		rules, err := rewriter.Load(path)
 		if err != nil {
 			t.Fatal(err)

@@ -45,6 +45,7 @@ func main() {
 	}
 	startUp()
 	manyRules()
+	farFolds()
 }
 
 func must[T any](value T, err error) T {

@@ -314,6 +314,9 @@ func (b *builder) copyInPlaceOf(def *mir.Operand, reg dsl.Value) *failure {
 	i, result := def.Parent, dsl.OperandValue(def, 0)
 	if keep := b.inSSAForm(def.Reg) && (i.NumDefs > 1 || !b.removable(i) || b.is(i, targets.IsPHI)); keep {
 		old := b.Fn.VRegs[def.Reg]
+		if b.Watch(def.Reg); old.NumUses == 0 && !b.removable(i) {
+			return failf("nothing reads %s, and %s has to stay", b.name(def.Reg), b.describe(i))
+		}
 		result = dsl.RegValue(b.Fn.NewVReg(old.Class, old.Type), 0)
 		if b.is(i, targets.IsPHI) {
 			b.next = b.Analyses().Start(b.block)
