@@ -35,7 +35,6 @@ type Function struct {
 	irAttributes     *mir.Attributes
 	sideEntries      []bool // by block; nil if there is none
 	knowsSideEntries bool
-	countsOnUpper    *bool
 
 	seen, leading marks // scratch for one search at a time
 }

@@ -55,7 +55,7 @@ func (a *Function) SideExit(b *mir.Block) (exit *mir.Instr) {
 		switch {
 		case a.is(i, targets.IsLabel):
 			labelled = true
-		case IsInlineAsm(i) && (labelled || NamesBlock(i)), a.is(i, targets.IsCall) && labelled:
+		case a.is(i, targets.IsInlineAsm) && (labelled || NamesBlock(i)), a.is(i, targets.IsCall) && labelled:
 			return i
 		case a.is(i, targets.IsCall) && exit == nil:
 			exit = i
@@ -113,7 +113,7 @@ func (a *Function) listsLiveIn(b *mir.Block, r mir.Reg) bool {
 
 // handsOver reports whether i may leave its block for a side entry that lists r, which i does not give it.
 func (a *Function) handsOver(i *mir.Instr, r mir.Reg) bool {
-	if !a.hasSideEntries() || !a.is(i, targets.IsCall) && !IsInlineAsm(i) {
+	if !a.hasSideEntries() || !a.is(i, targets.IsCall) && !a.is(i, targets.IsInlineAsm) {
 		return false
 	}
 	needs := func(succ *mir.Block) bool { return a.IsSideEntry(succ) && a.listsLiveIn(succ, r) }

@@ -92,7 +92,7 @@ func (a *Function) dutyOf(r mir.Reg) duty {
 	}
 	unsaved := func(owed mir.Reg) bool { return a.target.Overlap(r, owed) && !overlaps(owed, fr.saved) }
 	switch {
-	case a.target.Reserved(r) || slices.Contains(fr.reserved, r) || a.isFramePointer(r) || slices.ContainsFunc(fr.calleeSaved, unsaved):
+	case a.target.Reserved(r) || a.listedAsReserved(r) || a.isFramePointer(r) || slices.ContainsFunc(fr.calleeSaved, unsaved):
 		d = throughout
 	case overlaps(r, fr.saved):
 		d = givenBack
@@ -101,6 +101,15 @@ func (a *Function) dutyOf(r mir.Reg) duty {
 	}
 	fr.duties[r] = d
 	return d
+}
+
+// listedAsReserved reports whether the header reserves r. It need not list registers of more than two units.
+// A smaller one may have a reserved part and yet be free, as LLVM reserves parts that have no name in assembly.
+func (a *Function) listedAsReserved(r mir.Reg) bool {
+	info := a.target.Register(r)
+	return slices.ContainsFunc(a.frame().reserved, func(listed mir.Reg) bool {
+		return a.target.Overlap(listed, r) && (info == nil || len(info.Units) > 2 || a.target.Covers(listed, r))
+	})
 }
 
 // isFramePointer reports whether r may be part of the frame or base pointer.
@@ -113,7 +122,7 @@ func (a *Function) isFramePointer(r mir.Reg) bool {
 		case !a.target.Overlap(r, pointer):
 			return false
 		case fr.knowsReserved:
-			return slices.Contains(fr.reserved, pointer)
+			return a.listedAsReserved(pointer)
 		case fr.lowered:
 			return a.sourceWrites(pointer, frameSetup)
 		}

@@ -8,18 +8,6 @@ import (
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
-// These opcodes are LLVM's on every target.
-var (
-	inlineAsm, inlineAsmBranch = mir.Intern("INLINEASM"), mir.Intern("INLINEASM_BR")
-
-	divisions = []mir.Sym{
-		mir.Intern("G_SDIV"), mir.Intern("G_UDIV"), mir.Intern("G_SREM"), mir.Intern("G_UREM"), mir.Intern("G_SDIVREM"), mir.Intern("G_UDIVREM"),
-	}
-)
-
-// IsInlineAsm reports whether i is inline assembly.
-func IsInlineAsm(i *mir.Instr) bool { return i.Op == inlineAsm || i.Op == inlineAsmBranch }
-
 // AccessesMemory reports whether i may load or store.
 func (a *Function) AccessesMemory(i *mir.Instr) bool {
 	op := a.target.Opcode(i.Op)
@@ -50,7 +38,7 @@ func (a *Function) IsVolatile(i *mir.Instr) bool {
 // IsBarrier reports whether nothing that touches memory may cross i.
 func (a *Function) IsBarrier(i *mir.Instr) bool {
 	op := a.target.Opcode(i.Op)
-	return op == nil || op.Is(targets.HasSideEffects) || op.Is(targets.IsCall) || IsInlineAsm(i) || a.IsVolatile(i)
+	return op == nil || op.Is(targets.HasSideEffects) || op.Is(targets.IsCall) || op.Is(targets.IsInlineAsm) || a.IsVolatile(i)
 }
 
 // HasEffects reports whether i may do more than compute its results from registers and memory.
@@ -183,7 +171,7 @@ func (a *Function) apart(x, y *mir.Instr) bool {
 // MayTrap reports whether i may stop the program if it runs where it did not.
 func (a *Function) MayTrap(i *mir.Instr) bool {
 	if !a.is(i, targets.MayLoad) {
-		return slices.Contains(divisions, i.Op) || a.raises(i)
+		return a.is(i, targets.MayTrap) || a.raises(i)
 	}
 	all := a.memOperands(i)
 	return len(all) == 0 || slices.ContainsFunc(all, func(m mir.MemOperand) bool {

@@ -11,21 +11,6 @@ import (
 // the rest, and later code counts on that. A COPY promises nothing of the kind,
 // for it may come to emit no code.
 
-// CountsOnUpperBits reports whether the function may do so: if it says so by an opcode, or
-// if the target's wide registers are no tuples of narrow ones, which are written one by one.
-func (a *Function) CountsOnUpperBits() bool {
-	if a.countsOnUpper == nil {
-		counts := len(a.target.RegisterFiles()) == 0
-		for i := range a.f.Source() {
-			if counts = counts || a.is(i, targets.AssumesUpperBits); counts {
-				break
-			}
-		}
-		a.countsOnUpper = &counts
-	}
-	return *a.countsOnUpper
-}
-
 // Computes reports whether i writes its result by code of its own, as COPY, PHI
 // and the other pseudo instructions that all targets share do not.
 func (a *Function) Computes(i *mir.Instr) bool {

@@ -3,6 +3,7 @@ package mir
 import (
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // StackObject is an entry of the header's stack: or fixedStack: list.
@@ -44,27 +45,63 @@ func (f *Function) FrameLowered() bool {
 		return true
 	}
 	for _, list := range stackLists {
-		if saved, _ := f.HeaderRegisters(list.key); len(saved) > 0 {
+		if field := f.field(list.key); field != nil && len(registersIn(f.text[field.value:field.end])) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// HeaderRegisters returns the physical registers that are named under a
-// top-level key, such as calleeSavedRegisters.
+// HeaderRegisters returns the physical registers that a top-level key lists, such as
+// calleeSavedRegisters. There, "$vgpr4..7" stands for four. The result must not be changed.
 func (f *Function) HeaderRegisters(key string) (regs []Reg, present bool) {
 	field := f.field(key)
 	if field == nil {
 		return nil, false
 	}
 	text := f.text[field.value:field.end]
-	for at := 1; at < len(text); at++ {
-		if text[at] == '$' && !is(text[at-1], nameChar) {
-			regs = append(regs, Physical(Intern(text[at+1:skipAll(text, at+1, registerChar)])))
+	registerLists.Lock()
+	defer registerLists.Unlock()
+	regs, known := registerLists.byText[text]
+	if !known {
+		if len(registerLists.byText)%maxRegisterLists == 0 {
+			registerLists.byText = map[string][]Reg{}
 		}
+		regs = registersIn(text)
+		registerLists.byText[strings.Clone(text)] = regs
 	}
 	return regs, true
+}
+
+// registerLists spares most functions the work, as they have the same long lists as their neighbours.
+var registerLists struct {
+	sync.Mutex
+	byText map[string][]Reg
+}
+
+const (
+	maxRegisterLists = 64
+	maxRegisterRun   = 4096
+)
+
+func registersIn(text string) (regs []Reg) {
+	for at := 1; at < len(text); at++ {
+		if text[at] != '$' || is(text[at-1], nameChar) {
+			continue
+		}
+		end := skipAll(text, at+1, registerChar)
+		name := text[at+1 : end]
+		regs = append(regs, Physical(Intern(name)))
+		if rest, isRun := strings.CutPrefix(text[end:], ".."); isRun {
+			stem := strings.TrimRight(name, "0123456789")
+			first, _ := strconv.Atoi(name[len(stem):])
+			last, _ := strconv.Atoi(rest[:skipAll(rest, 0, digitChar)])
+			for n := 1; n <= min(last-first, maxRegisterRun); n++ {
+				regs = append(regs, Physical(Intern(stem+strconv.Itoa(first+n))))
+			}
+		}
+	}
+	return regs
 }
 
 // BlockHas reports whether the label of b has an attribute, such as "landing-pad".

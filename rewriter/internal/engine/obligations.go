@@ -110,7 +110,7 @@ func (m *Machine) settle() *failure {
 	if m.waived&dsl.Liveness == 0 && m.Fn.IsSSA() {
 		why = m.checkEdits()
 	}
-	if m.waived&dsl.Liveness == 0 && m.Analyses().CountsOnUpperBits() && why == nil {
+	if m.waived&dsl.Liveness == 0 && m.Target.ClearsUpperBits() && why == nil {
 		why = m.outcome().checkUpperBits()
 	}
 	if why == nil {

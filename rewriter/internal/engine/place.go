@@ -27,7 +27,7 @@ func (b *builder) place() *failure {
 	if why := b.checkBundle(); why != nil {
 		return why
 	}
-	if b.Analyses().CountsOnUpperBits() {
+	if b.Target.ClearsUpperBits() {
 		if why := b.checkCopyInPlace(); why != nil {
 			return why
 		}

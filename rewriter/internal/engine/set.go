@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/analysis"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -63,7 +62,7 @@ func (b *builder) checkSet(o, to, source *mir.Operand) *failure {
 		return b.refuse(dsl.Encoding, "%s needs %s as that operand", b.describe(i), b.Fn.OperandString(o))
 	case backed(source) && to.Flags&mir.Undef != 0:
 		return b.refuse(dsl.Liveness, "%s has its value only with an implicit operand of %s", b.name(source.Reg), b.describe(source.Parent))
-	case b.Analyses().CountsOnUpperBits() && b.is(i, targets.IsCopy) && i.Ops[0].Reg.IsPhysical() && b.overlap(i.Ops[0].Reg, to.Reg) && b.waived&dsl.Liveness == 0:
+	case b.Target.ClearsUpperBits() && b.is(i, targets.IsCopy) && i.Ops[0].Reg.IsPhysical() && b.overlap(i.Ops[0].Reg, to.Reg) && b.waived&dsl.Liveness == 0:
 		if reader := b.Analyses().UpperBitsReader(&i.Ops[0]); reader != nil {
 			return upperBitsLost(b.describe(reader))
 		}
@@ -84,7 +83,7 @@ func (b *builder) isFixed(o, to *mir.Operand) bool {
 		return false
 	case o.Kind == mir.RegMask || b.Analyses().IsMarker(i) && o.Kind != mir.Register:
 		return true
-	case analysis.IsInlineAsm(i):
+	case b.is(i, targets.IsInlineAsm):
 		return !o.Reg.IsVirtual() || !to.Reg.IsVirtual() || to.Sub != o.Sub || !b.sameKind(o.Reg, to.Reg)
 	}
 	described := position(o) < len(b.opcode.Operands)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/analysis"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -48,10 +47,12 @@ func (m *Machine) hasOpenTie(i *mir.Instr) bool {
 // copiesLowered reports whether the pass that turns each COPY into code has run. Unless the
 // header says, that is so if the frame is lowered and the function was read with no COPY.
 func (m *Machine) copiesLowered() bool {
-	if m.lowered == nil {
+	if m.lowered == nil && !m.Fn.FrameLowered() {
+		m.lowered = new(false)
+	} else if m.lowered == nil {
 		lowered, stated := m.Fn.Property("copiesLowered")
 		if !stated {
-			lowered = m.Fn.FrameLowered() && !some(m.Fn.Source(), func(i *mir.Instr) bool { return i.Op == copyOpcode })
+			lowered = !some(m.Fn.Source(), func(i *mir.Instr) bool { return i.Op == copyOpcode })
 		}
 		m.lowered = &lowered
 	}
@@ -70,7 +71,7 @@ func (m *Machine) checkStage(i *mir.Instr) *failure {
 		late = m.tiesRewritten() && !some(m.Fn.Source(), func(old *mir.Instr) bool { return slices.Contains(subregisterOpcodes, old.Op) })
 	case m.is(i, targets.IsGeneric) && !m.is(i, targets.IsPHI):
 		late, _ = m.Fn.Property("selected")
-	case analysis.IsInlineAsm(i) && slices.ContainsFunc(i.Ops, func(o mir.Operand) bool { return o.Kind == mir.Register }):
+	case m.is(i, targets.IsInlineAsm) && slices.ContainsFunc(i.Ops, func(o mir.Operand) bool { return o.Kind == mir.Register }):
 		return breach(dsl.Encoding, "the constraints of inline assembly on its registers are not known")
 	}
 	if late {
@@ -83,7 +84,7 @@ func (m *Machine) checkStage(i *mir.Instr) *failure {
 // function's stage demands, which is more than the CPU does.
 func (m *Machine) checkOperands(i *mir.Instr) *failure {
 	op := m.Target.Opcode(i.Op)
-	if op == nil || i.NumDefs == 0 && !analysis.IsInlineAsm(i) {
+	if op == nil || i.NumDefs == 0 && !m.is(i, targets.IsInlineAsm) {
 		return nil
 	}
 	for k := range i.Ops {

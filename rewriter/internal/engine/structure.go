@@ -83,7 +83,7 @@ func (c outcome) checkPHI(phi *mir.Instr) *failure {
 
 // steers reports whether i has a say in where control goes from its block.
 func (c outcome) steers(i *mir.Instr) bool {
-	return c.is(i, targets.IsTerminator) || analysis.IsInlineAsm(i) && analysis.NamesBlock(i)
+	return c.is(i, targets.IsTerminator) || c.is(i, targets.IsInlineAsm) && analysis.NamesBlock(i)
 }
 
 // exits are the ways in which some instructions leave their block.
