@@ -42,6 +42,11 @@ rule unused-division {
   match i: DIVSSrr
   erase i
 }
+rule hoist {
+  match i: %d = MOV32ri 9
+  where i.block != entry()
+  replace at entry().end: %d = MOV32ri 9
+}
 rule borrow {
   match %d = MOV64ri32 5
   find t in [$r10, $r11]
@@ -81,6 +86,8 @@ func TestWhatAnInstructionCarries(t *testing.T) {
 		{name: "so is one that an old instruction has",
 			body: "%1:gr32 = NOT32r %0, debug-location !3\n    %2:gr32 = ADD32ri %1, 0, " + flags + ", debug-instr-number 1\n    RET 0, %2",
 			want: []string{"NOT32r %0, debug-instr-number 2, debug-location !3\n", "debugValueSubstitutions:\n  - { srcinst: 1, srcop: 0, dstinst: 2, dstop: 0, subreg: 0 }\n"}},
+		{name: "a value that leaves a loop is no longer killed in it", body: "bb.1:\n    %1:gr32 = MOV32ri 9\n    %2:gr32 = NOT32r killed %1\n    JMP_1 %bb.1",
+			want: []string{"NOT32r %1\n"}},
 		{name: "a call site follows its call", header: "callSites:\n  - { bb: 0, offset: 1 }\n", body: "CALL64pcrel32 @f, " + call,
 			want: []string{"{ bb: 0, offset: 2 }"}},
 		{name: "a strict function keeps its exceptions", ir: "void @f() strictfp", body: "%1:fr32 = DIVSSrr $xmm0, $xmm1, implicit $mxcsr"},

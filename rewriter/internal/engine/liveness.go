@@ -116,6 +116,10 @@ func (m *Machine) isDead(i *mir.Instr) bool {
 func (m *Machine) checkDrop(o *obligation) *failure {
 	r := o.def.Reg
 	if m.inSSAForm(r) {
+		// A use that was the last may now be in a loop that the definition has left.
+		if def := m.Fn.Def(r); def != nil && def.Parent.Block != o.instr.Block && m.Fn.VRegs[r].NumKills > 0 {
+			m.reviveVirtual(r)
+		}
 		return m.checkUses(o.def)
 	}
 	if !m.liveAt(r, o.place) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -32,8 +33,8 @@ func (b *builder) place() *failure {
 			return why
 		}
 	}
-	for _, i := range b.built {
-		if why := b.obligeResults(i); why != nil {
+	for line, i := range b.built {
+		if why := cmp.Or(b.checkParts(i, line), b.obligeResults(i)); why != nil {
 			return why
 		}
 	}

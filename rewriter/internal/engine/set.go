@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -35,7 +36,7 @@ func (m *Machine) setOperand(f *dsl.Frame, s *dsl.SetOperand) *failure {
 			return why
 		}
 	}
-	if why = b.checkSet(o, &to, v.Source()); why != nil {
+	if why = cmp.Or(b.checkSet(o, &to, v.Source()), b.checkParts(i, 0)); why != nil {
 		return why
 	}
 	m.Fn.SetOperand(o, to)

@@ -80,6 +80,20 @@ func (m *Machine) checkStage(i *mir.Instr) *failure {
 	return nil
 }
 
+// checkParts refuses to let an instruction read a sub-register in place of a COPY of it. Where registers
+// are no tuples, passes on SSA form count on that COPY, and drop the index when they combine instructions.
+func (b *builder) checkParts(reader *mir.Instr, line int) *failure {
+	if !b.Target.ClearsUpperBits() || reader.NumDefs == 0 || !b.Analyses().Computes(reader) {
+		return nil
+	}
+	for _, s := range b.sources {
+		if o := s.operand; s.line == line && o.Sub != 0 && b.inSSAForm(o.Reg) && b.is(o.Parent, targets.IsCopy) {
+			return b.refuse(dsl.Encoding, "in SSA form, %s must read %s through a COPY", reader.Op, b.Fn.OperandString(o))
+		}
+	}
+	return nil
+}
+
 // checkOperands holds the registers of a new or changed instruction to what the
 // function's stage demands, which is more than the CPU does.
 func (m *Machine) checkOperands(i *mir.Instr) *failure {
