@@ -1,0 +1,218 @@
+package programs
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rewrite/rewrite/tests/internal/tool"
+)
+
+var (
+	programs = flag.Int("csmith", 6, "how many random programs to try")
+	first    = flag.Int("first", 1, "the seed of the first")
+	sources  = flag.String("sources", "", "a `folder` with more C and C++ programs")
+	keep     = flag.String("keep", "", "build in this `folder`, and leave the files there")
+)
+
+func TestMain(m *testing.M) { tool.Main(m) }
+
+type machine struct {
+	name, triple string
+	runner       []string
+	// After selection, in SSA, before allocation, after it, after frame lowering, and just before emission.
+	passes []string
+}
+
+var machines = []machine{
+	{"x86", "x86_64-linux-gnu", nil, strings.Fields(
+		"x86-isel finalize-isel peephole-opt twoaddressinstruction machine-scheduler virtregrewriter prologepilog postrapseudos x86-fixup-leas stack-frame-layout")},
+	{"aarch64", "aarch64-linux-gnu", []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}, strings.Fields(
+		"aarch64-isel finalize-isel peephole-opt twoaddressinstruction machine-scheduler virtregrewriter prologepilog postrapseudos block-placement stack-frame-layout")},
+	{"riscv", "riscv64-linux-gnu", []string{"qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"}, strings.Fields(
+		"riscv-isel finalize-isel peephole-opt twoaddressinstruction machine-scheduler stack-slot-coloring prologepilog postrapseudos block-placement stack-frame-layout")},
+}
+
+var actions = strings.Fields("forward bypass eraseUnused sink hoist delayStore recompute rebuild foldLoad foldForTarget")
+
+// phases returns a rule file that runs the actions, in an order of its own, after each of the machine's passes.
+func (m machine) phases(random *rand.Rand) string {
+	text := "target " + m.name + "\n"
+	for _, pass := range m.passes {
+		stages, rules := "", ""
+		for _, k := range random.Perm(len(actions)) {
+			stages += fmt.Sprintf("  stage s%d once\n", k)
+			rules += fmt.Sprintf("phase at-%s stage s%d\nrule %s-%[1]s {\n  match i: _\n  do %[3]s(i)\n}\n", pass, k, actions[k])
+		}
+		text += fmt.Sprintf("phase at-%s {\n  after %[1]s\n%s}\n%s", pass, stages, rules)
+	}
+	return text
+}
+
+// build is one program for one machine.
+type build struct {
+	machine
+	dir, source string
+	flags       []string
+}
+
+func (b build) compile(t *testing.T, name string, launcher ...string) (program, messages string) {
+	compiler := "clang-22"
+	if strings.HasSuffix(b.source, ".cpp") {
+		compiler = "clang++-22"
+	}
+	program = filepath.Join(b.dir, b.name+"-"+name)
+	line := slices.Concat(launcher, []string{compiler, "--target=" + b.triple, "-fuse-ld=lld", "-w", "-I/usr/include/csmith", "-idirafter", "/usr/include"},
+		b.flags, []string{b.source, "-lm", "-o", program})
+	_, messages, err := tool.Try("", line[0], line[1:]...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program, messages
+}
+
+func (b build) run(program string, patience time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	line := append(slices.Clone(b.runner), program)
+	out, err := exec.CommandContext(ctx, line[0], line[1:]...).Output()
+	return string(out), err
+}
+
+// compare builds the program with rules, which LLVM's verifier judges too, and holds it to what it should print.
+func (b build) compare(t *testing.T, want, name string, flags ...string) {
+	program, stats := b.compile(t, name, slices.Concat([]string{tool.Rewrite, "cc", "-stats", "-verify-machineinstrs"}, flags, []string{"--"})...)
+	firings.add(name, stats)
+	if got, err := b.run(program, time.Minute); err != nil || got != want {
+		t.Errorf("built with %s and %q it prints %q (%v), and without rules %q", name, b.flags, got, err, want)
+	}
+}
+
+func (b build) keepValues(t *testing.T, want string, seed uint64) {
+	rules := filepath.Join(b.dir, b.name+"-phases.rules")
+	if err := os.WriteFile(rules, []byte(b.phases(rand.New(rand.NewPCG(seed, 0)))), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	b.compare(t, want, "value-keeping", "-rules", "testdata/generic.rules", "-rules", "testdata/"+b.name+".rules", "-rules", rules)
+}
+
+func (b build) combine(t *testing.T, want string) {
+	b.flags = append(slices.Clone(b.flags), "-fglobal-isel", "-mllvm", "-global-isel-abort=0")
+	b.compare(t, want, "generic-pack", "-run-pass=generic-combine")
+}
+
+func scratch(t *testing.T) string {
+	tool.Need(t, "clang-22", "llvm-config-22", "ld.lld-22", "qemu-aarch64", "qemu-riscv64")
+	if *keep == "" {
+		return t.TempDir()
+	}
+	dir := filepath.Join(*keep, t.Name())
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func TestWrittenPrograms(t *testing.T) {
+	files, _ := filepath.Glob("testdata/*.c*")
+	if *sources != "" {
+		more, _ := filepath.Glob(filepath.Join(*sources, "*.c*"))
+		files = append(files, more...)
+	}
+	t.Cleanup(func() { firings.report(t) })
+	for _, source := range files {
+		for _, m := range machines {
+			t.Run(filepath.Base(source)+"/"+m.name, func(t *testing.T) {
+				t.Parallel()
+				b := build{m, scratch(t), source, []string{"-O2", "-g"}}
+				plain, _ := b.compile(t, "plain")
+				want, err := b.run(plain, time.Minute)
+				if err != nil || want == "" {
+					t.Fatalf("without rules it prints %q (%v)", want, err)
+				}
+				b.keepValues(t, want, 0)
+				b.combine(t, want)
+			})
+		}
+	}
+}
+
+var levels = [][]string{{"-O2"}, {"-O1", "-g"}, {"-Os"}, {"-O2", "-g", "-fno-omit-frame-pointer"}, {"-O1", "-fno-inline", "-fstack-protector-all"}}
+
+// A csmith program prints the same on every machine, so one native build says what that is.
+func TestRandomPrograms(t *testing.T) {
+	tool.Need(t, "csmith")
+	t.Cleanup(func() { firings.report(t) })
+	for seed := *first; seed < *first+*programs; seed++ {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			t.Parallel()
+			dir := scratch(t)
+			b := build{machines[0], dir, filepath.Join(dir, "random.c"), []string{"-O0"}}
+			var want string
+			for err, draw := error(nil), seed; want == "" || err != nil; draw += 1_000_000 { // some run for ever
+				generate := exec.Command("csmith", "--seed", strconv.Itoa(draw), "--max-funcs", "4", "--no-unions", "-o", "random.c")
+				if generate.Dir = dir; generate.Run() != nil {
+					t.Fatal("csmith failed")
+				}
+				plain, _ := b.compile(t, "plain")
+				want, err = b.run(plain, time.Second)
+			}
+			for _, b.machine = range machines {
+				b.flags = levels[seed%len(levels)]
+				b.keepValues(t, want, uint64(seed))
+				b.combine(t, want)
+			}
+		})
+	}
+}
+
+// tally adds up what -stats prints.
+type tally struct {
+	sync.Mutex
+	counts map[string]int
+}
+
+var (
+	firings   tally
+	statsLine = regexp.MustCompile(`(?m)^ *(\d+) ([a-zA-Z]+)(\S*)$`)
+)
+
+func (f *tally) add(build, stats string) {
+	f.Lock()
+	defer f.Unlock()
+	if f.counts == nil {
+		f.counts = map[string]int{}
+	}
+	for _, line := range statsLine.FindAllStringSubmatch(stats, -1) {
+		if n, _ := strconv.Atoi(line[1]); build != "value-keeping" {
+			f.counts[build] += n
+		} else if strings.HasPrefix(line[3], "-") { // a rule, and not its action
+			f.counts[line[2]] += n
+		}
+	}
+}
+
+// report fails if the rules did not fire, for then the programs show nothing.
+func (f *tally) report(t *testing.T) {
+	for _, name := range slices.Sorted(maps.Keys(f.counts)) {
+		t.Logf("%8d %s", f.counts[name], name)
+	}
+	for _, name := range append(actions, "generic-pack") {
+		if f.counts != nil && f.counts[name] == 0 && !t.Failed() && flag.Lookup("test.run").Value.String() == "" {
+			t.Errorf("%s never fired", name)
+		}
+	}
+	f.counts = nil
+}
