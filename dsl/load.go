@@ -204,6 +204,7 @@ func (l *loader) describe(pos Pos, path string) *targets.Target {
 	if target, ok := l.described[key]; ok {
 		return target
 	}
+	l.Descriptions = append(l.Descriptions, path)
 	text, err := os.ReadFile(path)
 	var target *targets.Target
 	if err == nil {

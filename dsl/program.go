@@ -11,10 +11,12 @@ import (
 
 // Program is a set of rule files in normal form.
 type Program struct {
-	Files   []*File
-	Phases  []*Phase // in the order that they run unasked
-	Symbols []*Symbol
-	Parts   []*Part // of all rules, actions and functions, in the order of the text
+	Files []*File
+	// Descriptions are the paths of the YAML files that describe users' targets.
+	Descriptions []string
+	Phases       []*Phase // in the order that they run unasked
+	Symbols      []*Symbol
+	Parts        []*Part // of all rules, actions and functions, in the order of the text
 
 	checking       sync.Mutex // held while a declaration is checked after Load
 	thorough       bool       // embedded files are being checked whole, and so are not trusted

@@ -102,6 +102,7 @@ func (in *inLLVM) inputs() (paths []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	paths = slices.Clone(rules.Program().Descriptions)
 	for _, file := range rules.Program().Files {
 		if file.Embedded {
 			continue

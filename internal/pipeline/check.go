@@ -9,13 +9,26 @@ import (
 	"github.com/rewrite/rewrite/targets"
 )
 
+// holdsToTheEnd lists the passes from which on LLVM keeps something that no analysis declares.
+var holdsToTheEnd = map[string]string{"aarch64-collect-loh": "the instructions that its hints to the linker name"}
+
+// held says what LLVM keeps after a pass that an edit would make false, or returns "".
+func (p *planner) held(index int) string {
+	for _, pass := range p.Passes[:index+1] {
+		if what := holdsToTheEnd[pass]; what != "" {
+			return what
+		}
+	}
+	return p.Held[index]
+}
+
 // check refuses a stop at which a phase would leave LLVM with a wrong program.
 func (p *planner) check(phase *dsl.Phase, s Stop) error {
 	if why := targets.ForTriple(p.Triple).HiddenState(); why != "" {
 		return fmt.Errorf("rules cannot run inside LLVM for %s: %s", p.Triple, why)
 	}
 	for k := s.From - 1; k < s.To; k++ {
-		if held := p.Held[k]; held != "" {
+		if held := p.held(k); held != "" {
 			return at(phase, "phase %s cannot run after %s, where LLVM holds %s; the nearest good place is: after %s",
 				phase.Name, p.Passes[k], held, p.nearestGood(k))
 		}
@@ -30,7 +43,7 @@ func (p *planner) check(phase *dsl.Phase, s Stop) error {
 func (p *planner) nearestGood(index int) string {
 	for distance := range p.Passes {
 		for _, k := range []int{index + distance, index - distance} {
-			if k >= max(p.firstMachinePass(), 0) && k < len(p.Passes) && p.Held[k] == "" && slices.Index(p.Passes, p.Passes[k]) == k {
+			if k >= max(p.firstMachinePass(), 0) && k < len(p.Passes) && p.held(k) == "" && slices.Index(p.Passes, p.Passes[k]) == k {
 				return p.Passes[k]
 			}
 		}
