@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/execute"
-	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
-	"github.com/rewrite/rewrite/rewriter/internal/verify"
+	"github.com/rewrite/rewrite/internal/execute"
+	"github.com/rewrite/rewrite/internal/semantics"
+	"github.com/rewrite/rewrite/internal/verify"
+	"github.com/rewrite/rewrite/rewriter/internal/engine"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -56,9 +57,32 @@ type FunctionVerdict struct {
 	Explanation string
 }
 
+// engineOf lets the verifier apply rules as config says.
+func engineOf(config *engine.Config) verify.Engine {
+	return func(s *verify.Setup, traces bool) verify.Rewriter {
+		own := *config
+		own.Budget, own.Firings, own.Traces, own.Guards, own.ExplainLine = new(int), true, traces, false, 0
+		m := engine.New(&own, s.CPU)
+		m.Triple = s.Triple
+		return func(f *mir.Function, module *mir.Module, limit int) (firings []verify.Firing, _ error) {
+			result := m.Begin(f, module)
+			*own.Budget = limit
+			for _, phase := range s.Phases {
+				if err := m.Run(phase, s.Named); err != nil {
+					return nil, err
+				}
+			}
+			for _, fired := range result.Firings {
+				firings = append(firings, verify.Firing{Rule: fired.Rule, Cases: fired.Cases, Line: fired.Line, Changes: fired.Changes})
+			}
+			return firings, nil
+		}
+	}
+}
+
 // verify checks the function that the worker has just changed, with at most limit firings.
 func (w *worker) verify(b *batch, document *mir.Document, fn *mir.Function, s *setup, limit int) error {
-	setup := &verify.Setup{Triple: s.triple, CPU: s.machine.Subtarget, Config: w.config, Phases: s.phases, Named: w.named()}
+	setup := &verify.Setup{Triple: s.triple, CPU: s.machine.Subtarget, Engine: engineOf(w.config), Phases: s.phases, Named: w.named()}
 	subject := verify.Subject{Setup: setup, Text: document.Text, Module: document.Module}
 	o, err := w.options.Verifier.verifier.Function(subject, string(fn.AppendText(nil)), limit)
 	if err != nil {
@@ -105,10 +129,11 @@ func (r *Rules) Verify(v *Verifier, options VerifyOptions) ([]RuleVerdict, error
 	if err != nil {
 		return nil, err
 	}
-	job := verify.Job{Program: r.program, Effort: cmp.Or(max(options.Effort, 0), 1)}
-	if job.Config, err = r.configure(&Options{}); err != nil {
+	config, err := r.configure(&Options{})
+	if err != nil {
 		return nil, err
 	}
+	job := verify.Job{Program: r.program, Engine: engineOf(config), Effort: cmp.Or(max(options.Effort, 0), 1)}
 	for _, part := range r.program.Parts {
 		if part.Stage != nil && (options.WithBuiltin || !part.Pos.File.Embedded) {
 			job.Rules = append(job.Rules, part.Cases()...)
@@ -167,7 +192,7 @@ func (r *Rules) subjects(t *dsl.Test, known map[string]*verify.Setup) (subjects 
 		flags := strings.Join(t.Flags, " ")
 		key := fmt.Sprintf("%s %s %p %p", flags, s.triple, s.machine.Subtarget, t.Phase)
 		if known[key] == nil {
-			known[key] = &verify.Setup{Triple: s.triple, CPU: s.machine.Subtarget, Config: run.config, Phases: s.phases, Named: w.named(), Flags: flags}
+			known[key] = &verify.Setup{Triple: s.triple, CPU: s.machine.Subtarget, Engine: engineOf(run.config), Phases: s.phases, Named: w.named(), Flags: flags}
 		}
 		subjects = append(subjects, verify.Subject{Setup: known[key], Text: document.Text, Module: document.Module})
 	}

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/instance"
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/rewriter/internal/engine"
-	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
-	"github.com/rewrite/rewrite/rewriter/internal/verify/instance"
 	"github.com/rewrite/rewrite/targets"
 )
 

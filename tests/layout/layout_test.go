@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,7 +25,7 @@ func sources(t *testing.T, folder string, visit func(path string, file *ast.File
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 		if err == nil {
-			visit(path, file)
+			visit(strings.TrimPrefix(filepath.ToSlash(path), "../../"), file)
 		}
 		return err
 	})
@@ -33,14 +34,34 @@ func sources(t *testing.T, folder string, visit func(path string, file *ast.File
 	}
 }
 
+// layers are the folders, each of which may import only those before it. A package belongs to the longest that holds it.
+var layers = []string{
+	"targets/mir", "targets", "rules", "dsl/spell", "internal/term", "dsl", "matcher",
+	"internal/formula", "internal/semantics", "internal/execute", "internal/instance", "internal/verify",
+	"rewriter", "internal/plugin", "internal/clang", "internal/pipeline", "rewriter/compile", "cmd",
+}
+
+// layerOf returns the index of a package's layer, or -1.
+func layerOf(folder string) int {
+	for ; folder != "."; folder = path.Dir(folder) {
+		if level := slices.Index(layers, folder); level >= 0 {
+			return level
+		}
+	}
+	return -1
+}
+
 func TestImportsPointOneWay(t *testing.T) {
-	layers := []string{"targets/mir", "targets", "dsl", "matcher", "rewriter", "cmd"}
-	for level, folder := range layers {
-		sources(t, folder, func(path string, file *ast.File) {
+	for _, top := range []string{"targets", "dsl", "matcher", "internal", "rewriter", "cmd"} {
+		sources(t, top, func(name string, file *ast.File) {
+			level := layerOf(path.Dir(name))
+			if level < 0 {
+				t.Errorf("%s is in no layer", name)
+			}
 			for _, spec := range file.Imports {
-				own, ok := strings.CutPrefix(spec.Path.Value, `"github.com/rewrite/rewrite/`)
-				if ok && slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(own, layer) }) > level {
-					t.Errorf("%s imports %s", path, spec.Path.Value)
+				own, ok := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "github.com/rewrite/rewrite/")
+				if ok && layerOf(own) > level {
+					t.Errorf("%s imports %s", name, own)
 				}
 			}
 		})
@@ -66,7 +87,7 @@ func TestTheEngineNamesNothingOfATarget(t *testing.T) {
 			t.Errorf("the test would overlook %s", word)
 		}
 	}
-	for _, folder := range []string{"dsl", "matcher", "rewriter"} {
+	for _, folder := range []string{"dsl", "matcher", "internal", "rewriter"} {
 		sources(t, folder, func(path string, file *ast.File) {
 			for node := range ast.Preorder(file) {
 				if literal, ok := node.(*ast.BasicLit); ok {

@@ -1,7 +1,7 @@
 package execute
 
 import (
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"math"
 
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/internal/formula"
 )
 
 // style is a way to draw values.

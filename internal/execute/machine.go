@@ -4,8 +4,8 @@ import (
 	"iter"
 	"math/bits"
 
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
-	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
+	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/semantics"
 )
 
 // ending says why a run stopped.

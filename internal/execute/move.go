@@ -1,8 +1,8 @@
 package execute
 
 import (
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
-	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
+	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 

@@ -1,8 +1,8 @@
 package execute
 
 import (
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
-	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
+	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/semantics"
 )
 
 // compute runs an instruction by its formulas and reports whether it jumps.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
-	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
+	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )

@@ -3,9 +3,11 @@
 // difference is traced to one firing by bisection.
 //
 // This is testing. Agreement proves nothing beyond the inputs that were tried.
+// The package does not rewrite anything itself: its caller supplies an Engine.
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sort"
@@ -13,10 +15,9 @@ import (
 	"sync"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/engine"
-	"github.com/rewrite/rewrite/rewriter/internal/execute"
-	"github.com/rewrite/rewrite/rewriter/internal/execute/semantics"
-	"github.com/rewrite/rewrite/rewriter/internal/verify/instance"
+	"github.com/rewrite/rewrite/internal/execute"
+	"github.com/rewrite/rewrite/internal/instance"
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -52,13 +53,29 @@ func (v *Verifier) know(target *targets.Target) *knowledge {
 	return v.known[target]
 }
 
+// Engine applies rules with one setting of their options. It returns the Rewriter
+// of a setup, whose firings list their changes if traces is set.
+type Engine func(s *Setup, traces bool) Rewriter
+
+// Rewriter changes a function in place, by at most limit firings. One goroutine
+// uses it, and drops it after an error.
+type Rewriter func(f *mir.Function, module *mir.Module, limit int) ([]Firing, error)
+
+// Firing is one application of a rule.
+type Firing struct {
+	Rule    *dsl.Case
+	Cases   []*dsl.Case // of the actions that it ran
+	Line    int32
+	Changes []string // lines that start with "-" or "+"
+}
+
 // Setup is what is run on a function, and how.
 type Setup struct {
 	Triple string
 	CPU    *targets.Subtarget
-	Config *engine.Config
+	Engine Engine
 	Phases []*dsl.Phase
-	Named  bool   // as in engine.Machine.Run
+	Named  bool   // the user asked for the phases by name
 	Flags  string // that give this setup on the command line
 }
 
@@ -73,7 +90,7 @@ type Subject struct {
 type Outcome struct {
 	execute.Result
 	// Culprit is the first firing after which a refuted function differs, and Step its number from 1.
-	Culprit engine.Firing
+	Culprit Firing
 	Step    int
 }
 
@@ -102,48 +119,37 @@ func (v *Verifier) Function(s Subject, after string, limit int) (Outcome, error)
 // bench rewrites and runs functions on one goroutine.
 type bench struct {
 	*Verifier
-	machines map[machineKey]*engine.Machine
-	budget   int
+	rewriters map[rewriterKey]Rewriter
 }
 
-type machineKey struct {
+type rewriterKey struct {
 	setup  *Setup
 	traces bool
 }
 
 func (v *Verifier) newBench() *bench {
-	return &bench{Verifier: v, machines: map[machineKey]*engine.Machine{}}
+	return &bench{Verifier: v, rewriters: map[rewriterKey]Rewriter{}}
 }
 
 // rewrite gives a subject's text after at most limit firings.
-func (b *bench) rewrite(s Subject, limit int, traces bool) (string, []engine.Firing, error) {
-	key := machineKey{s.Setup, traces}
-	if b.machines[key] == nil {
-		config := *s.Config
-		config.Budget, config.Firings, config.Traces, config.Guards, config.ExplainLine = &b.budget, true, traces, false, 0
-		b.machines[key] = engine.New(&config, s.CPU)
+func (b *bench) rewrite(s Subject, limit int, traces bool) (string, []Firing, error) {
+	key := rewriterKey{s.Setup, traces}
+	if b.rewriters[key] == nil {
+		b.rewriters[key] = s.Engine(s.Setup, traces)
 	}
 	f, module, err := instance.Read(s.Text)
 	if err != nil {
 		return "", nil, err
 	}
-	if s.Module != nil {
-		module = s.Module
-	}
-	m := b.machines[key]
-	m.Triple = s.Triple
-	result := m.Begin(f, module)
-	b.budget = limit
-	for _, phase := range s.Phases {
-		if err := m.Run(phase, s.Named); err != nil {
-			delete(b.machines, key) // it may have stopped halfway
-			return "", nil, err
-		}
+	firings, err := b.rewriters[key](f, cmp.Or(s.Module, module), limit)
+	if err != nil {
+		delete(b.rewriters, key)
+		return "", nil, err
 	}
 	if !f.Changed() {
-		return s.Text, result.Firings, nil
+		return s.Text, firings, nil
 	}
-	return string(f.AppendText(nil)), result.Firings, nil
+	return string(f.AppendText(nil)), firings, nil
 }
 
 func (b *bench) compare(s Subject, after string, effort execute.Options) (execute.Result, error) {

@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/execute"
-	"github.com/rewrite/rewrite/rewriter/internal/verify/instance"
+	"github.com/rewrite/rewrite/internal/execute"
+	"github.com/rewrite/rewrite/internal/instance"
 	"github.com/rewrite/rewrite/targets"
 )
 
@@ -62,7 +62,7 @@ func (b *bench) newSearch(job *Job, rule *dsl.Case) *search {
 		cpus = []string{""}
 	}
 	for _, cpu := range cpus {
-		if setup, err := newSetup(phase, cpu, &Setup{Config: job.Config}); err == nil {
+		if setup, err := newSetup(phase, cpu, &Setup{Engine: job.Engine}); err == nil {
 			s.setups = append(s.setups, setup)
 		}
 	}
@@ -139,7 +139,7 @@ func (s *search) draw(anyCPU bool) error {
 		return nil
 	}
 	if cpus := s.knowledge.set.Target.CPUNames(); anyCPU && len(cpus) > len(s.setups) {
-		if setup, err := newSetup(s.Rule.Part.Stage.Phase, cpus[s.maker.IntN(len(cpus))], &Setup{Config: s.job.Config}); err == nil {
+		if setup, err := newSetup(s.Rule.Part.Stage.Phase, cpus[s.maker.IntN(len(cpus))], &Setup{Engine: s.job.Engine}); err == nil {
 			s.setups = append(s.setups, setup)
 		}
 	}

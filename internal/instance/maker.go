@@ -7,11 +7,12 @@
 package instance
 
 import (
+	"io"
 	"math/rand/v2"
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -41,17 +42,14 @@ func Document(header, body string) string {
 
 // Read finds the first function of a text, and leaves its body unparsed.
 func Read(text string) (*mir.Function, *mir.Module, error) {
-	reader := mir.NewReader("instance", strings.NewReader(text))
-	for {
-		document, err := reader.Next()
+	for document, err := range mir.NewReader("instance", strings.NewReader(text)).Functions() {
 		if err != nil {
 			return nil, nil, err
 		}
-		if document.IsFunction() {
-			f, err := document.Function()
-			return f, document.Module, err
-		}
+		f, err := document.Function()
+		return f, document.Module, err
 	}
+	return nil, nil, io.EOF
 }
 
 // Parse reads the first function of a text whole.

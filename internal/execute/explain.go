@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/rewriter/internal/execute/formula"
+	"github.com/rewrite/rewrite/internal/formula"
 )
 
 // Counterexample is an input on which two versions differ.

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/rewrite/rewrite/rewriter/internal/execute"
+	"github.com/rewrite/rewrite/internal/execute"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )

@@ -9,9 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/engine"
-	"github.com/rewrite/rewrite/rewriter/internal/execute"
-	"github.com/rewrite/rewrite/rewriter/internal/verify/instance"
+	"github.com/rewrite/rewrite/internal/execute"
+	"github.com/rewrite/rewrite/internal/instance"
 )
 
 // Test is a function of a rule file's test.
@@ -25,7 +24,7 @@ type Job struct {
 	Program *dsl.Program
 	Rules   []*dsl.Case
 	Tests   []Test
-	Config  *engine.Config // with every option at its default
+	Engine  Engine // with every option at its default
 	// Effort scales the number of instances; 1 is the default.
 	Effort float64
 }
@@ -65,12 +64,12 @@ var testEffort = execute.Options{Trials: 48, MaxTrials: 200, ExhaustiveBits: 12}
 // trial is a subject with what became of it.
 type trial struct {
 	Subject
-	firings []engine.Firing
+	firings []Firing
 	outcome Outcome
 }
 
 func (t *trial) fired(rule *dsl.Case) bool {
-	return slices.ContainsFunc(t.firings, func(f engine.Firing) bool { return f.Rule == rule })
+	return slices.ContainsFunc(t.firings, func(f Firing) bool { return f.Rule == rule })
 }
 
 // maxFirings stops rules that never converge on an instance.
@@ -161,7 +160,7 @@ func (v *Verifier) examples(job Job) (tests []Test) {
 			continue
 		}
 		setups := map[string]bool{}
-		for _, like := range append([]*Setup{{Config: job.Config}}, job.setups(phase)...) {
+		for _, like := range append([]*Setup{{Engine: job.Engine}}, job.setups(phase)...) {
 			setup, err := newSetup(phase, examples.CPUs[0], like)
 			if err != nil || setups[setup.Flags] {
 				continue
@@ -198,5 +197,5 @@ func newSetup(phase *dsl.Phase, cpu string, like *Setup) (*Setup, error) {
 			flags = append(flags, word)
 		}
 	}
-	return &Setup{CPU: subtarget, Config: like.Config, Phases: []*dsl.Phase{phase}, Named: true, Flags: strings.Join(flags, " ")}, err
+	return &Setup{CPU: subtarget, Engine: like.Engine, Phases: []*dsl.Phase{phase}, Named: true, Flags: strings.Join(flags, " ")}, err
 }
