@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { tool.Main(m) }
 const (
 	sum    = "testdata/sum.c"
 	unwind = "../programs/testdata/unwind.cpp"
-	hip    = "-x hip --offload-arch=gfx942 -nogpulib -nogpuinc -fuse-cuid=none testdata/kernel.hip"
+	hip    = "-x hip --offload-arch=gfx942 -nogpulib -nogpuinc testdata/kernel.hip"
 
 	// This rule is wrong on purpose, so that a program shows whether it ran: sum.c prints 58 for 42.
 	subToAdd = `target x86
@@ -75,7 +75,7 @@ func TestTheCodeStaysTheSame(t *testing.T) {
 		"--target=riscv64-linux-gnu " + unwind,
 		"--target=x86_64-windows-msvc -gno-codeview-command-line " + sum, "--target=arm64-apple-macos -mllvm -aarch64-enable-collect-loh=0 " + sum,
 		"--target=i386-linux-gnu " + sum, "--target=armv7-linux-gnueabihf " + sum,
-		"--cuda-device-only " + hip,
+		"--cuda-device-only -fuse-cuid=none " + hip,
 	} {
 		t.Run(line, func(t *testing.T) {
 			t.Parallel()
@@ -202,7 +202,7 @@ func TestFlagsAndDiagnostics(t *testing.T) {
 		{`target x86
 rule asks {
   match i: SUB32rr
-  warn "{header("alignment")} {header("frameInfo.hasCalls")} {header("machineFunctionInfo.amxProgModel")} {header("nothing") == nil} {attribute("noinline") != nil}"
+  warn "{header('alignment')} {header('frameInfo.hasCalls')} {header('machineFunctionInfo.amxProgModel')} {header('nothing') == nil} {attribute('noinline') != nil}"
 }`, "", "", 0, []string{"warning: 16 false None true true"}},
 	} {
 		object := filepath.Join(t.TempDir(), "sum.o")

@@ -22,7 +22,7 @@ const (
 )
 
 func compile(t *testing.T, input string, args ...string) (stdout, stderr string, err error) {
-	tool.Need(t, "llc-22")
+	tool.Need(t, "llc-22", "llvm-config-22")
 	return tool.Try(input, tool.Rewrite, append([]string{"compile"}, args...)...)
 }
 
@@ -34,7 +34,7 @@ func write(t *testing.T, name, text string) string {
 	return path
 }
 
-// These kernels make no call and spill nothing, so a restart must not show at all: in code, descriptors or metadata.
+// On these kernels the rules do just what llc's passes do, so they must not show at all: in code, descriptors or metadata.
 func TestEqualsOneRunOfLLC(t *testing.T) {
 	for _, flags := range []string{
 		"-mcpu=gfx900 -filetype=obj", "-mcpu=gfx90a -filetype=obj", "-mcpu=gfx1030 -filetype=obj", "-mcpu=gfx1100 -filetype=obj",
@@ -86,6 +86,7 @@ func TestPlacesOfAUsersPhase(t *testing.T) {
 		{phase: "phase p { auto never }", want: "s_xor_b32"},
 		{phase: "phase p { auto never }", flags: "-enable p", want: "s_or_b32"},
 		{phase: "phase p { auto never }", flags: "-run-pass=p", want: "s_or_b32"},
+		{phase: "phase p { after greedy }", message: "the nearest good place is: after "},
 		{phase: "", flags: "-limit=0", want: "s_xor_b32"},
 		{phase: "phase p { after machine-cse }", flags: "-O0", want: "s_xor_b32", message: "warning: phase p cannot run: with these flags llc does not run machine-cse"},
 		{phase: "phase p { after machine-cse }", flags: "-O0 -enable p", message: ":2:7: error: phase p cannot run"},
@@ -112,6 +113,85 @@ func TestGenericRulesRunUnderGlobalISel(t *testing.T) {
 		if err != nil || strings.HasPrefix(stats, "1 of 1") != c.fires {
 			t.Errorf("%s: %v\n%s", c.flag, err, stats)
 		}
+	}
+}
+
+func TestOnlyADeclaredPhaseReplacesAPass(t *testing.T) {
+	for _, name := range []string{"si-fold-operands", "post-RA-hazard-rec"} {
+		rules := write(t, name+".rules", "target amdgpu"+strings.Replace(xorToOr, "S_XOR_B32", "S_NAND_B32", 1))
+		got, _, err := compile(t, "", "-mcpu=gfx900", "-rules", "builtin", "-rules", rules, kernels)
+		if err != nil || got != tool.Run(t, "", "llc-22", "-mcpu=gfx900", kernels, "-o", "-") {
+			t.Errorf("%s.rules changes the output (%v)", name, err)
+		}
+	}
+}
+
+func TestALoweringCannotBeSwitchedOff(t *testing.T) {
+	for _, c := range []struct{ flags, message string }{
+		{"-disable=*", "error: -disable switches off"},
+		{"-disable=i1-phi", "error: -disable switches off i1-phi, but phase si-i1-copies does the work of LLVM's pass"},
+		{"-disable=lowerPhi", "error: -disable switches off lowerPhi/"},
+		{"-disable=* -run-pass=post-RA-hazard-rec", "error: -disable switches off"},
+		{"-disable=pad", "warning: -disable switches off pad"},
+		{"-disable=* -run-pass=gcn-dpp-combine", ""},
+		{"-limit=0 -stats", " pad\n"},
+	} {
+		_, messages, err := compile(t, "", append(strings.Fields(c.flags), "-mcpu=gfx900", kernels)...)
+		if (err != nil) != strings.HasPrefix(c.message, "error") || !strings.Contains(messages, c.message) {
+			t.Errorf("%s: %v\n%s", c.flags, err, messages)
+		}
+	}
+}
+
+func TestOtherFlagsGoToLLC(t *testing.T) {
+	const ir = "@g = external global i32\ndefine i32 @f() {\n %v = load i32, ptr @g\n ret i32 %v\n}\n"
+	flags := []string{"-mtriple=x86_64-linux-gnu", "-relocation-model", "pic", "--function-sections", "-x86-asm-syntax=intel"}
+	if got, _, err := compile(t, ir, append(flags, "-")...); err != nil || got != tool.Run(t, ir, "llc-22", flags...) {
+		t.Errorf("%v\n%s", err, got)
+	}
+}
+
+// What rules spell out, and no instruction had, LLVM has to read.
+func TestNewOperandsAndAccesses(t *testing.T) {
+	rules := write(t, "pair.rules", `target aarch64
+rule pair {
+  match second: %y = LDRWui %p, 1
+  find first: %x = LDRWui %p, 0 before second in block
+  replace at first
+    %x, %y = LDPWi %p, 0 :: merge(first, second)
+}
+rule next-element {
+  match %d = MOVaddr ?page, ?offset
+  where !(page.text contains "+")
+  replace %d = MOVaddr ?(addOffset(page, 8)), ?(addOffset(offset, 8))
+}`)
+	const ir = `@g = dso_local global [4 x i64] zeroinitializer
+define i32 @f(ptr %p) {
+  %q = getelementptr i32, ptr %p, i64 1
+  %x = load i32, ptr %p, !noalias !0
+  %y = load i32, ptr %q, !noalias !0
+  %s = sub i32 %x, %y
+  ret i32 %s
+}
+define ptr @address() { ret ptr @g }
+!0 = !{!1}
+!1 = distinct !{!1, !2}
+!2 = distinct !{!2}
+`
+	got, messages, err := compile(t, ir, "-mtriple=aarch64", "-rules", rules, "-print-after=early-tailduplication", "-")
+	if err != nil || !strings.Contains(messages, ":: (load (s64) from %ir.p, align 4, !noalias !0)") || !strings.Contains(got, ":lo12:g+8") {
+		t.Errorf("%v\n%s%s", err, messages, got)
+	}
+}
+
+func TestWithoutThePlugInLLCIsRestarted(t *testing.T) {
+	config := write(t, "llvm-config", "#!/bin/sh\necho 19.1.7\n")
+	got, messages, err := compile(t, "", "-llvm-config", config, "-mcpu=gfx1100", kernels)
+	if err != nil || got != tool.Run(t, "", "llc-22", "-mcpu=gfx1100", kernels, "-o", "-") {
+		t.Errorf("the output differs from llc's (%v)", err)
+	}
+	if !strings.Contains(messages, "warning: stopping and restarting llc, which can miscompile") || !strings.Contains(messages, "llvm-22-dev") {
+		t.Errorf("it says %q", messages)
 	}
 }
 
