@@ -161,7 +161,7 @@ func (w *worker) setup(document *mir.Document, fn *mir.Function) (*setup, error)
 
 func (w *worker) newSetup(triple, cpu, features string) (*setup, error) {
 	target, s := w.target(triple, cpu), &setup{triple: strings.Clone(triple)}
-	subtarget, err := target.Subtarget(cpu, features)
+	subtarget, err := target.SubtargetOn(triple, cpu, features)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,9 @@ func (v *instrView) checkValue(k int) error {
 	values := v.values(info)
 	takesRegister := info.slot.HasClass || info.Kind == RegisterOrImmediate
 	if values != nil && (o.IsInt() && !values.Has(o.Imm) || o.Kind == mir.Float || o.Kind == mir.Register && !takesRegister) {
-		return v.mustBe(k, values.String())
+		if ignores := v.Target.code.Ignores; ignores == nil || !ignores(v, k) {
+			return v.mustBe(k, values.String())
+		}
 	}
 	return nil
 }

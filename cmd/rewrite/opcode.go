@@ -44,7 +44,7 @@ func setupOpcode(flags *flag.FlagSet) func([]string) error {
 		}
 		for _, t := range where {
 			if op := t.Opcode(mir.Intern(args[0])); op != nil {
-				subtarget, err := t.Subtarget(*cpu, *features)
+				subtarget, err := t.SubtargetOn(*triple, *cpu, *features)
 				if err == nil {
 					show.To(os.Stdout).Opcode(subtarget, op)
 				}

@@ -2,7 +2,6 @@ package amdgpu
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -19,8 +18,12 @@ var checks = []view.Check{
 	{Property: "VALU", Run: checkConstantBus},
 	{Property: "mayLoad", Run: checkData},
 	{Property: "mayStore", Run: checkData},
-	{Property: "mayLoad", Run: checkOffsets},
-	{Property: "mayStore", Run: checkOffsets},
+	{Property: "DS", Run: checkOffsets},
+	{Property: "MUBUF", Run: checkOffsets},
+	{Property: "MTBUF", Run: checkOffsets},
+	{Property: "FLAT", Run: checkOffsets},
+	{Property: "SMRD", Run: checkOffsets},
+	{Property: "SOPP", Run: checkControlImmediate},
 	{Property: "SOPK", Run: checkShortImmediate},
 }
 
@@ -178,65 +181,6 @@ func checkData(i view.Instr) error {
 		}
 	}
 	return nil
-}
-
-// offsetField describes the field that holds a vector memory instruction's offset. It has no bits if it is not known.
-func offsetField(i view.Instr) (bits int, signed bool) {
-	switch buffer := i.Is("MUBUF") || i.Is("MTBUF"); {
-	case i.Is("DS"):
-		return 16, false
-	case !buffer && !i.Is("FLAT"):
-		return 0, false
-	case i.Has("gfx12-plus"):
-		return 24, true
-	case buffer:
-		return 12, false
-	case i.Has("gfx10"):
-		return 12, true
-	}
-	return 13, true
-}
-
-// checkOffsets holds offsets to their fields, as the encoder would drop the bits beyond.
-func checkOffsets(i view.Instr) error {
-	if i.Is("Spill") {
-		return nil
-	}
-	bits, signed := offsetField(i)
-	for _, name := range []string{"offset", "offset0", "offset1"} {
-		k := i.Index(name)
-		if bits == 0 || k < 0 {
-			continue
-		}
-		low, high := int64(0), int64(1)<<bits-1
-		if name != "offset" {
-			high = math.MaxUint8
-		} else if signed {
-			low, high = -high/2-1, high/2
-		}
-		if err := checkRange(i, k, low, high); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkRange(i view.Instr, k int, low, high int64) error {
-	if o := &i.MIR().Ops[k]; o.Kind == mir.Immediate && (o.Imm < low || o.Imm > high) {
-		return mustBe(i, k, fmt.Sprintf("from %d to %d", low, high))
-	}
-	return nil
-}
-
-// checkShortImmediate holds a scalar instruction's immediate to 16 bits, read as its opcode reads them.
-func checkShortImmediate(i view.Instr) error {
-	k, name := i.Index("simm16"), i.MIR().Op.String()
-	if k < 0 {
-		return nil
-	} else if strings.HasSuffix(name, "_U32") || strings.HasPrefix(name, "S_GETREG") {
-		return checkRange(i, k, 0, math.MaxUint16)
-	}
-	return checkRange(i, k, math.MinInt16, math.MaxInt16)
 }
 
 var copyOpcode = mir.Intern("COPY")

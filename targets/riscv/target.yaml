@@ -34,7 +34,10 @@ like:
   - {pattern: 'PseudoQuiet(.*)', is: $1}
   - {pattern: 'PseudoFROUND_(.*)', is: FADD_$1}
   - {pattern: 'Pseudo(VSETI?VLI).*', is: $1}
+  - {pattern: '(C_.*|[LS][HW])_INX', is: $1}
+  - {pattern: FMV_X_W_FPR64, is: FMV_X_W}
 needs:
+  - {name: h, opcodes: ["HFENCE_*"]} # an alias of these lacks the condition
   - {name: zve32x, opcodes: ["PseudoV*", "PseudoReadVL*", WriteVXRMImm]}
   - {name: zve64x, opcodes: ["PseudoV*_E64", "PseudoV*_E64_*", "PseudoV[LS]*E64*_V_*"]}
   - {name: zalrsc, opcodes: ["PseudoAtomic*", "PseudoMasked*", "PseudoCmpXchg*"]}

@@ -74,17 +74,18 @@ fields:
 # The first entry that fits counts. Operand type 1 is an immediate, 13 a rounding
 # mode and 14 a condition. A field as wide as its operation takes either sign.
 immediates:
-  - {type: 13, values: "0:4"}
+  - {type: 13, values: "0:3"}
   - {type: 14, values: "0:15"}
   - {opcodes: ["CCMP*", "CTEST*"], at: -2, values: "0:15"}
   - {opcodes: ["CMOV_*"], at: -1, values: "0:17"} # with two conditions that take a pair of branches
   - {opcodes: [ENTER], at: 1, values: "-128:255"}
   - {opcodes: ["FARJMP*", "FARCALL*"], type: 1, at: 1, values: "-32768:65535"}
   - {opcodes: ["BT*", "SH[LR]D*"], with: [Imm8], type: 1, values: "-128:255"}
-  - {opcodes: ["*i8", "*i8_*"], with: [Imm8], type: 1, values: "-128:127"}
+  - {opcodes: ["*i8", "*i8_*", "*i8Locked"], with: [Imm8], type: 1, values: "-128:127"}
   - {opcodes: ["MOV*ImmSExti8"], values: "-128:127"}
   # llc turns a permute into these, with its negative byte as 32 unsigned bits.
   - {opcodes: ["VSHUFP[SD]*"], type: 1, values: "-128:255 4294967168:4294967295"}
+  - {opcodes: ["*MSR*"], type: 1, values: "-2147483648:2147483647"}
   - {with: [Imm4], type: 1, values: "0:15"}
   - {with: [Imm8], type: 1, values: "-128:255"}
   - {with: [Imm16], type: 1, values: "-32768:65535"}
@@ -98,16 +99,27 @@ like:
   - {pattern: '(SH[LR]D)ROT(..)ri', is: '$1${2}rri8'}
   - {pattern: 'MULX(..)H(r.)', is: MULX$1$2}
 
+# Features with which llc uses an opcode that its assembler refuses.
+alsoWith:
+  - {name: x32, opcodes: [CALLpcrel32, LEA32r]}
+
 # LLVM's assembler takes every extension, and knows only which mode an opcode is
 # for. So the extensions are listed; an opcode needs each entry that fits it.
 needs:
   - {name: 64bit-mode, with: [REXW, Legacy]}
   - {name: 64bit-mode, with: [Map4]}
   - {name: 64bit-mode, with: [REXW], opcodes: ["[A-UW-Z]*64r*", "V*SI64*", "V*64to*", "V*to64*"]}
-  - {name: 64bit-mode, opcodes: [MOV32ri64, "ADD64*_DB", SETB_C64r, MOV64ImmSExti8]}
+  - {name: 64bit-mode, opcodes: [MOV32ri64, "ADD64*_DB", SETB_C64r, MOV64ImmSExti8, "REP_*_64",
+                                 "TLS_*64", "TLS_*X32"]}
+  - {name: 32bit-mode, opcodes: ["PUSH32*", "POP32*", "*[A-Z]8[rm]i8"]}
+  # LLVM has dropped the features of 3DNow! and of the Xeon Phi, so no CPU has them.
+  - name: discontinued
+    opcodes: [FEMMS, "PAVGUSB*", "PF*", "PI2F*", "PMULHRWr*", "PSWAPD*", "VEXP2*", "VRCP28*", "VRSQRT28*", "V4F*", "VP4DP*",
+              "VGATHERPF*", "VSCATTERPF*"]
 
   # Integer extensions
   - {name: cmov|sse|64bit-mode, opcodes: ["CMOV[136]*", "CMOV*_F", "CMOV*_Fp*"]}
+  - {name: sahf|32bit-mode, opcodes: [LAHF, SAHF]}
   - {name: cx16, opcodes: ["*CMPXCHG16B*"]}
   - {name: popcnt, opcodes: ["POPCNT*"]}
   - {name: lzcnt, opcodes: ["LZCNT*"]}
@@ -130,6 +142,18 @@ needs:
   - {name: egpr, opcodes: ["*_EVEX", "*_EVEX_REV", "JMPABS*"]}
 
   # System extensions
+  - {name: prfchw, opcodes: [PREFETCHW]}
+  - {name: sse, opcodes: [SFENCE]}
+  - {name: sse|prfchw, opcodes: ["PREFETCHT?", PREFETCHNTA]}
+  - {name: sse2|64bit-mode, opcodes: [LFENCE, MFENCE]}
+  - {name: sse3, opcodes: ["MONITOR[36]*", MWAITrr]}
+  - {name: pku, opcodes: ["??PKRUr"]}
+  - {name: sgx, opcodes: ["ENCL?"]}
+  - {name: shstk, opcodes: ["WRSS*", "WRUSS*", "*SSBSY", SAVEPREVSSP, RSTORSSP]}
+  - {name: hreset, opcodes: [HRESET]}
+  - {name: pconfig, opcodes: [PCONFIG]}
+  - {name: wbnoinvd, opcodes: [WBNOINVD]}
+  - {name: invpcid, opcodes: ["INVPCID*"]}
   - {name: rdrnd, opcodes: ["RDRAND*"]}
   - {name: rdseed, opcodes: ["RDSEED*"]}
   - {name: rdpid, opcodes: ["RDPID*"]}
@@ -178,7 +202,9 @@ needs:
     opcodes: ["*[PS]D[rm]*", "*[PS]D2*", "*2[PS]D*", "*DQ*", "MOV*DI*", "MOV*QI*", "MOVNTI*", "MASKMOV*", "PSHUF*"]
     except: ["MMX_P*", "MMX_MASKMOVQ*"]
   - {name: sse2, with: [Legacy, Prefix66], opcodes: ["P*"], except: ["PUSH*", "POP*"]}
-  - {name: sse2, opcodes: [V_SETALLONES, FsFLD0SD, FsFLD0SH]}
+  - {name: sse, opcodes: ["MMX_PAVG*", "MMX_P*RWr*", "MMX_PM[AI][XN]*", "MMX_PMOVMSKB*", "MMX_PMULHUW*", "MMX_PSADBW*", "MMX_PSHUFW*",
+                          "MMX_MASKMOVQ*", "MMX_MOVNTQ*"]}
+  - {name: sse2, opcodes: ["MMX_PADDQ*", "MMX_PSUBQ*", "MMX_PMULUDQ*", V_SETALLONES, FsFLD0SD, FsFLD0SH]}
   - {name: sse3, opcodes: ["ADDSUBP*", "HADDP*", "HSUBP*", "LDDQU*", "MOVDDUP*", "MOVS[HL]DUP*", "ISTT_*"]}
   - name: ssse3
     opcodes: ["PABS*", "PALIGNR*", "PHADD*", "PHSUB*", "PMADDUBSW*", "PMULHRSW*", "PSHUFB*", "PSIGN*", "MMX_PALIGNR*"]
@@ -212,15 +238,15 @@ needs:
   - {name: fma4, opcodes: ["VF*[PS][SD]4*"]}
   - {name: f16c, with: [VEX], opcodes: ["VCVTPH2PS*", "VCVTPS2PH*"]}
   - {name: avxvnni, with: [VEX], opcodes: ["VPDPBUSD*", "VPDPWSSD*"]}
-  - {name: avxvnniint8|avx10.2, opcodes: ["VPDPBS[SU]D*", "VPDPBUUD*"]}
-  - {name: avxvnniint16|avx10.2, opcodes: ["VPDPWU[SU]D*", "VPDPWSUD*"]}
+  - {name: avxvnniint8, with: [VEX], opcodes: ["VPDPBS[SU]D*", "VPDPBUUD*"]}
+  - {name: avxvnniint16, with: [VEX], opcodes: ["VPDPWU[SU]D*", "VPDPWSUD*"]}
   - {name: avxifma, with: [VEX], opcodes: ["VPMADD52*"]}
   - {name: avxneconvert, with: [VEX], opcodes: ["VBCSTNE*", "VCVTNE*"]}
 
   # AVX-512
   - {name: avx512f, with: [EVEX], opcodes: ["V*"]}
   - {name: avx512f, opcodes: ["AVX512_*", "K[A-Z]*", "*_NOVLX"], except: [KCFI_CHECK]}
-  - {name: avx512vl, with: [EVEX], opcodes: ["V*Z128*", "V*Z256*"]}
+  - {name: avx512vl, with: [EVEX], opcodes: ["V*Z128*", "V*Z256*"], except: ["VMOV[HL]P[SD]Z128*"]}
   - name: avx512bw
     with: [EVEX]
     opcodes: ["VP*[BW]Z*", "VP*[BW]rZ*", "VPMOV[BW]2M*", "VPACK*", "VPALIGNR*", "VPMADDWD*", "VPS[LR]LDQ*", "VPUNPCK?WD*",

@@ -3,6 +3,7 @@ package encoding
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/rewrite/rewrite/targets/internal/table"
 	"github.com/rewrite/rewrite/targets/internal/view"
@@ -10,7 +11,7 @@ import (
 )
 
 // X86 is that target's part in targets.Subtarget.Check.
-var X86 = view.Code{Check: func(i view.Instr) error {
+var X86 = view.Code{Ignores: isUnusedScale, Check: func(i view.Instr) error {
 	return cmp.Or(checkAddress(i), checkHighByte(i), checkRegistersExist(i))
 }}
 
@@ -36,12 +37,22 @@ func isEncodedRegister(i view.Instr, k int) bool {
 	return o.Kind == mir.Register && o.Reg != mir.NoReg && (i.Slot(k).HasClass || i.Is("isCopy"))
 }
 
+// isUnusedScale is true of the scale 0, which llc writes in the address of a thread-local variable on Darwin.
+func isUnusedScale(i view.Instr, k int) bool {
+	ops := i.MIR().Ops
+	return k > 0 && i.Slot(k-1).Role == "base" && ops[k].Kind == mir.Immediate && ops[k].Imm == 0 &&
+		ops[k+1].Reg == mir.NoReg && strings.Contains(ops[k+2].Text, "x86-tlvp")
+}
+
 // checkAddress holds a base and an index to what the address bytes can name.
 func checkAddress(i view.Instr) error {
 	const baseToIndex = 2
 	ops := i.MIR().Ops
 	for k := range i.NumOperands() {
-		if i.Slot(k).Role != "base" {
+		slot := i.Slot(k)
+		if slot.Role == "" && slot.HasClass && ops[k].Kind == mir.Register && ops[k].Reg == mir.NoReg {
+			return fmt.Errorf("%s of %s is $noreg, which only a part of an address can be", slot.Name, i.MIR().Op)
+		} else if slot.Role != "base" {
 			continue
 		}
 		switch base, index := &ops[k], &ops[k+baseToIndex]; {

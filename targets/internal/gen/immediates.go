@@ -122,10 +122,13 @@ var addressParts = []string{"base", "scale", "index", "displacement", "segment"}
 func (g *generator) addressPart(op *opcode, k int) string {
 	for start := max(0, k-len(addressParts)+1); start <= k && start+len(addressParts) <= len(op.Operands); start++ {
 		o := op.Operands[start:]
-		if o[0].Class >= 0 && o[1].Class < 0 && o[2].Class >= 0 && o[3].Class < 0 &&
-			o[4].Class >= 0 && !o[4].ByMode && g.llvm.Classes[o[4].Class].Name == g.facts.Segments {
+		if o[0].Class >= 0 && o[1].Class < 0 && o[2].Class >= 0 && o[3].Class < 0 && g.isSegment(o[4]) {
 			return addressParts[k-start]
 		}
 	}
 	return ""
+}
+
+func (g *generator) isSegment(o operand) bool {
+	return o.Class >= 0 && !o.ByMode && g.llvm.Classes[o.Class].Name == g.facts.Segments
 }

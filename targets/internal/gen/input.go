@@ -50,6 +50,7 @@ type facts struct {
 	Assembler       assemblerLayout
 	Like            []struct{ Pattern, Is string }
 	Needs           []selector
+	AlsoWith        []selector `yaml:"alsoWith"`
 	Fields          []field
 	Probe           []string
 	Immediates      []immediateRule

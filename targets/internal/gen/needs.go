@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// discontinued is what the opcodes of an extension need once LLVM has no feature for it.
+const discontinued = "discontinued"
+
 // linkPseudos gives the pseudos that the facts name the opcode that they are like.
 func (g *generator) linkPseudos() error {
 	numbers := map[string]int{}
@@ -63,6 +66,11 @@ func (g *generator) needs(number int) string {
 	all := g.needsOf(number)
 	if op.Becomes != 0 {
 		all = all.and(g.needsOf(op.Becomes))
+	}
+	for _, s := range g.facts.AlsoWith {
+		if s.picks(op) {
+			all = append(all, []string{s.Name})
+		}
 	}
 	alternatives := g.simplify(all)
 	if alternatives[0] == "" {

@@ -119,7 +119,7 @@ func (g *generator) checkWitnesses() error {
 			return fmt.Errorf("no opcode needs %s", s.Name)
 		}
 		for feature := range strings.FieldsSeq(strings.ReplaceAll(s.Name, "|", " ")) {
-			if _, known := g.llvm.Features[feature]; !known {
+			if _, known := g.llvm.Features[feature]; !known && feature != discontinued {
 				return fmt.Errorf("%s is no feature", feature)
 			}
 		}
@@ -173,6 +173,7 @@ func (g *generator) operand(op *opcode, k int) string {
 	add(o.ByMode && g.llvm.Modes != nil, "by-mode="+strconv.Itoa(o.Class))
 	part := g.addressPart(op, k)
 	add(part == "base" || part == "index", "encoding="+part)
+	add(o.Type != typeRegister && g.isSegment(o), "encoding=segment")
 	add(o.TiedTo >= 0, "tied="+strconv.Itoa(o.TiedTo))
 	add(o.EarlyClobber, "early-clobber")
 	add(matches(g.facts.Defaults, op.operandNames[k]), "default=0")

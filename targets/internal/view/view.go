@@ -49,7 +49,10 @@ type Slot struct {
 type Code struct {
 	// Check says why an instruction whose operands have the right kinds and
 	// classes cannot be encoded. It may be nil.
-	Check   func(Instr) error
+	Check func(Instr) error
+	// Ignores reports whether the encoder does not look at operand k, whose value
+	// may then lie outside its range. It may be nil.
+	Ignores func(i Instr, k int) bool
 	Queries []Query
 	// Memories numbers the memory that each address space lies in. One that is
 	// missing may reach any.
