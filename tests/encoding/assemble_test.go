@@ -222,6 +222,6 @@ var (
 	// LLVM's assembler cannot read what its printer writes for these opcodes, or
 	// wants particular registers or neighbours for them.
 	noSpelling = regexp.MustCompile(`^(Insn\d+|MSRpstateImm.|MOVPRFX.*|SYSPxt_XZR|STSHH|` +
-		`MOV..sr|XCHG32ar|MOVPC32r|TLS.*|BSWAP16.*|MOV[SZ]X(16r.16|16r.32|32r.32)|(INS|OUTS|SCAS|STOS|LODS|MOVS|CMPS)[BWLQ]|` +
+		`.*_PREFIX|MOV..sr|XCHG32ar|MOVPC32r|TLS.*|BSWAP16.*|MOV[SZ]X(16r.16|16r.32|32r.32)|(INS|OUTS|SCAS|STOS|LODS|MOVS|CMPS)[BWLQ]|` +
 		`.*[rm]1(_NF)?_ND|VCMPBF16.*|VMINMAXS.r.i|PREFETCHIT.|(ENQCMDS?|MOVDIR64B)(16|32).*)$`)
 )
