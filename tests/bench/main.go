@@ -19,6 +19,7 @@ import (
 var (
 	workloads = flag.String("workloads", "", "a `folder` of real MIR")
 	shapes    = flag.String("shapes", "", "`folders`, parted by commas, of the same generated files at growing sizes")
+	ir        = flag.String("ir", "", "a `file` of LLVM IR for gfx90a, to compile with the rules inside llc")
 	files     = flag.String("files", "devlibs|libclc|^[a-z0-9-]+.mir$", "measure the files whose names match this `expression`")
 	runs      = flag.Int("runs", 5, "how often each command runs; a short one runs five times as often")
 	llc       = flag.String("llc", "llc-22", "the `program` to compare with; none to leave it out")
@@ -39,6 +40,9 @@ func main() {
 		inputs := readCases(*workloads)
 		wholeProcess(inputs)
 		variations(inputs)
+	}
+	if *ir != "" {
+		insideLLC(*ir)
 	}
 	if *shapes != "" {
 		growth(strings.Split(*shapes, ","))

@@ -1,8 +1,8 @@
 // Package docs_test holds the README and the pages under docs to the product.
 //
 // A fenced block with "file=NAME" or "append=NAME" after its language is saved,
-// and any other "rules" block must pass rewrite test. In the README and the
-// tutorial the commands of "sh" and "console" blocks run, in order. A console
+// and any other "rules" block must pass rewrite test. In the README, the
+// tutorial and builds.md the commands of "sh" and "console" blocks run, in order. A console
 // block also gives their output, in which "..." stands for any lines.
 package docs_test
 
@@ -60,8 +60,10 @@ func TestExamples(t *testing.T) {
 	for _, page := range pages(t) {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
-			dir, runs := t.TempDir(), page == "README.md" || page == "docs/tutorial.md"
-			if page == "README.md" {
+			dir, runs := t.TempDir(), page == "README.md" || page == "docs/tutorial.md" || page == "docs/builds.md"
+			if page == "docs/builds.md" {
+				tool.Need(t, "clang-22", "llvm-config-22", "ld.lld-22", "clang-offload-bundler-22", "cmake", "make")
+			} else if page == "README.md" {
 				for _, folder := range []string{"rules", "examples"} {
 					check(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(root, folder))))
 				}
@@ -131,8 +133,8 @@ func run(t *testing.T, dir, command, output string) {
 				tool.Need(t, program)
 			}
 		}
-		shell := exec.Command("sh", "-c", `rewrite() { "$REWRITE" "$@"; }; `+strings.ReplaceAll(command, "go run ./cmd/rewrite", "rewrite"))
-		shell.Dir, shell.Env = dir, append(os.Environ(), "REWRITE="+tool.Rewrite, "GITHUB_STEP_SUMMARY=summary.md")
+		shell := exec.Command("sh", "-c", strings.ReplaceAll(command, "go run ./cmd/rewrite", "rewrite"))
+		shell.Dir, shell.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(tool.Rewrite)+":"+os.Getenv("PATH"), "GITHUB_STEP_SUMMARY=summary.md")
 		got, err := shell.CombinedOutput()
 		exit, failed := errors.AsType[*exec.ExitError](err)
 		if finds := strings.HasSuffix(command, "# exits with 1"); finds != (err != nil) || finds && (!failed || exit.ExitCode() != 1) {

@@ -67,7 +67,7 @@ public:
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
       fail(Twine("cannot make a socket: ") + strerror(errno));
     if (const char *Door = getenv("REWRITE_DOOR"))
-      handOver(Ends[1], atoi(Door));
+      handOver(Ends[1], static_cast<int>(strtol(Door, nullptr, 10)));
     else
       startEngine(Ends[1]);
     ::close(Ends[1]);

@@ -22,7 +22,7 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(folder)
-	Rewrite = filepath.Join(folder, "rewrite.exe")
+	Rewrite = filepath.Join(folder, "rewrite")
 	if _, _, err := Try("", "go", "build", "-o", Rewrite, "github.com/rewrite/rewrite/cmd/rewrite"); err != nil {
 		panic(err)
 	}
