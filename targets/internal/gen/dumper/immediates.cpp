@@ -25,11 +25,11 @@ constexpr int DenseBits = 20;
 std::vector<int64_t> acceptedValues(Test Accepts) {
   int Bits = 9;
   for (int B = Bits; B <= DenseBits; B++)
-    if (Accepts(maxUIntN(B)))
+    if (Accepts(maxIntN(B + 1)))
       Bits = B;
   for (;; Bits++) {
     std::vector<int64_t> Values;
-    const int64_t Limit = maxUIntN(Bits);
+    const int64_t Limit = maxIntN(Bits + 1);
     for (int64_t V = -Limit - 1; V <= Limit; V++)
       if (Accepts(V))
         Values.push_back(V);
