@@ -27,7 +27,7 @@ func (l *loader) declarePhases(file *File, chunks []syntax.Chunk) {
 			if decl != nil {
 				l.errorf(pos, "phase %s is already declared at %v; leave out the braces to add rules to it", key.name, l.phases[key].Pos)
 			}
-		case decl != nil && (decl.Phase.Stage != nil || decl.Phase.When != nil):
+		case decl != nil && (decl.Phase.Stage != nil || decl.Phase.Last || decl.Phase.When != nil):
 			l.errorf(pos, "the settings of a phase stand inside its braces")
 		default:
 			phase := &Phase{Name: key.name, Pos: pos, Target: file.Target}
@@ -98,16 +98,17 @@ func (p *Phase) stage(name string) *Stage {
 // place puts each rule, case and test of a file in the stage that it stands in.
 func (l *loader) place(file *File, chunks []syntax.Chunk) {
 	own := &Phase{Name: strings.TrimSuffix(filepath.Base(file.Path), ".rules"), Pos: Pos{File: file}, Target: file.Target}
-	stage, when := own.addStage(""), (*Closed)(nil)
+	stage, when, last := own.addStage(""), (*Closed)(nil), false
 	for _, chunk := range chunks {
 		pos := Pos{file, chunk.Name.Offset}
 		switch chunk.Keyword {
 		case "phase":
 			if phase := l.declared[pos]; phase != nil {
 				l.Phases = append(l.Phases, phase)
-				stage, when = phase.Stages[0], nil
+				stage, when, last = phase.Stages[0], nil, false
 			} else if section := l.sections[pos]; section != nil {
 				stage, when = l.enter(file, section)
+				last = section.Last
 			}
 		case "rule":
 			if stage.Phase == own && len(stage.Rules.Parts) == 0 {
@@ -117,7 +118,11 @@ func (l *loader) place(file *File, chunks []syntax.Chunk) {
 				stage.Rules.ID = next(&l.numDefinitions)
 			}
 			part := &Part{Pos: pos, Definition: &stage.Rules, Stage: stage, When: when, program: l.Program, chunk: chunk}
-			stage.Rules.Parts = append(stage.Rules.Parts, part)
+			if last {
+				stage.Rules.Parts, stage.numLast = append(stage.Rules.Parts, part), stage.numLast+1
+			} else {
+				stage.Rules.Parts = slices.Insert(stage.Rules.Parts, len(stage.Rules.Parts)-stage.numLast, part)
+			}
 			l.Parts = append(l.Parts, part)
 		case "action", "func":
 			if part := l.partAt[pos]; part != nil {
@@ -132,7 +137,7 @@ func (l *loader) place(file *File, chunks []syntax.Chunk) {
 	}
 }
 
-// enter resolves "phase NAME [stage S] [when EXPR]".
+// enter resolves "phase NAME [stage S] [last] [when EXPR]".
 func (l *loader) enter(file *File, section *syntax.Phase) (stage *Stage, when *Closed) {
 	if section.When != nil {
 		when = l.closed(file, *section.When, Bool, true)

@@ -98,6 +98,8 @@ type Stage struct {
 	Once     bool
 	BottomUp bool
 	Rules    Definition
+
+	numLast int // how many of the rules, at the end, are marked "last"
 }
 
 // Definition is a list of cases: the rules of a stage, an action or a function.

@@ -30,9 +30,13 @@ func setupLSP(flags *flag.FlagSet) func([]string) error {
 		if len(args) > 0 {
 			return errors.New("lsp takes no file; the editor names them")
 		}
-		return lsp.Serve(context.Background(), struct {
+		err := lsp.Serve(context.Background(), struct {
 			io.Reader
 			io.WriteCloser
 		}{os.Stdin, os.Stdout}, rules)
+		if errors.Is(err, lsp.ErrNoShutdown) {
+			return exitStatus(1) // as the protocol asks
+		}
+		return err
 	}
 }

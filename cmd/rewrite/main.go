@@ -23,7 +23,7 @@ const (
 // errFindings ends a command that has printed what it found.
 var errFindings = errors.New("findings")
 
-// exitStatus ends a command whose compiler or engine has printed the error.
+// exitStatus ends a command that has nothing more to print.
 type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }

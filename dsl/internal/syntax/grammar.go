@@ -23,6 +23,7 @@ type Phase struct {
 	Declares bool      `parser:"( @'{'"`
 	Settings []Setting `parser:"  @@* '}' )?"`
 	Stage    *Name     `parser:"('stage' @@)?"`
+	Last     bool      `parser:"@'last'?"`
 	When     *Expr     `parser:"('when' @@)?"`
 }
 

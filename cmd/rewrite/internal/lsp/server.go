@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,7 +31,11 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, rules []string) error
 	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 		s.busy.Lock()
 		defer s.busy.Unlock()
-		result, err := handle(ctx, request)
+		var result any
+		err := s.admit(request.Method())
+		if err == nil {
+			result, err = handle(ctx, request)
+		}
 		if !request.IsCall() {
 			return nil, nil // a notification has no answer, and a bad one must not end the session
 		}
@@ -38,13 +43,53 @@ func Serve(ctx context.Context, stream io.ReadWriteCloser, rules []string) error
 	})
 	select {
 	case <-s.exited:
-		return nil
 	case <-conn.Done():
 		if err := conn.Err(); !errors.Is(err, io.EOF) {
 			return err
 		}
-		return nil
 	}
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	if s.state != shutDown {
+		return ErrNoShutdown
+	}
+	return nil
+}
+
+// ErrNoShutdown is the error of Serve if the client has gone without asking for a shutdown.
+var ErrNoShutdown = errors.New("the client did not ask for a shutdown")
+
+// state is how far a session has come.
+type state int
+
+const (
+	starting state = iota
+	running
+	shutDown
+)
+
+// methods are those that the server has, beside initialize and exit.
+var methods = []string{
+	protocol.MethodInitialized, protocol.MethodShutdown,
+	protocol.MethodTextDocumentDidOpen, protocol.MethodTextDocumentDidChange, protocol.MethodTextDocumentDidSave, protocol.MethodTextDocumentDidClose,
+	protocol.MethodTextDocumentCompletion, protocol.MethodTextDocumentHover, protocol.MethodTextDocumentDefinition, protocol.MethodTextDocumentFormatting,
+}
+
+// admit returns the protocol's error for a method that cannot be served now.
+func (s *server) admit(method string) error {
+	switch {
+	case method == protocol.MethodExit, method == protocol.MethodInitialize && s.state == starting:
+		return nil
+	case s.state == starting:
+		return jsonrpc2.Errorf(jsonrpc2.ServerNotInitialized, "%s comes before initialize", method)
+	case s.state == shutDown:
+		return jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "%s comes after shutdown", method)
+	case method == protocol.MethodInitialize:
+		return jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "%s comes twice", method)
+	case !slices.Contains(methods, method):
+		return jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "there is no method %s", method)
+	}
+	return nil
 }
 
 // codec reads and writes the protocol's union types.
@@ -64,10 +109,12 @@ type server struct {
 	exit   sync.Once
 
 	busy      sync.Mutex
+	state     state
 	workspace *workspace
 }
 
 func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	s.state = running
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "rewrite"},
 		Capabilities: protocol.ServerCapabilities{
@@ -80,7 +127,10 @@ func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*proto
 	}, nil
 }
 
-func (s *server) Shutdown(context.Context) error { return nil }
+func (s *server) Shutdown(context.Context) error {
+	s.state = shutDown
+	return nil
+}
 
 func (s *server) Exit(context.Context) error {
 	s.exit.Do(func() { close(s.exited) })

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"net"
 	"os"
 	"path/filepath"
@@ -242,5 +243,39 @@ func TestFormatting(t *testing.T) {
 	}
 	if _, err := e.server.Hover(t.Context(), &protocol.HoverParams{}); err == nil {
 		t.Error("a document that is not open had a hover")
+	}
+}
+
+func TestLifeCycle(t *testing.T) {
+	type step struct {
+		method string
+		code   jsonrpc2.Code // 0 for success
+	}
+	for name, c := range map[string]struct {
+		steps []step
+		end   error
+	}{
+		"whole": {[]step{
+			{"textDocument/hover", -32002}, {"initialize", 0}, {"initialize", -32600}, {"no/such", -32601}, {"$/nothing", -32601},
+			{"textDocument/references", -32601}, {"shutdown", 0}, {"textDocument/hover", -32600}, {"shutdown", -32600},
+		}, nil},
+		"no shutdown": {[]step{{"initialize", 0}}, ErrNoShutdown},
+		"only exit":   {nil, ErrNoShutdown},
+	} {
+		ours, theirs := net.Pipe()
+		done := make(chan error)
+		go func() { done <- Serve(t.Context(), theirs, nil) }()
+		conn := jsonrpc2.NewConn(jsonrpc2.NewStream(ours))
+		conn.Go(t.Context(), jsonrpc2.MethodNotFoundHandler)
+		for _, s := range c.steps {
+			_, err := conn.Call(t.Context(), s.method, struct{}{}, nil)
+			if refusal, refused := errors.AsType[*jsonrpc2.Error](err); refused != (s.code != 0) || refused && refusal.Code != s.code {
+				t.Errorf("%s: %s gives %#v, and not the code %d", name, s.method, err, s.code)
+			}
+		}
+		if err := errors.Join(conn.Notify(t.Context(), "exit", nil), <-done); !errors.Is(err, c.end) {
+			t.Errorf("%s: it ends with %v", name, err)
+		}
+		conn.Close()
 	}
 }

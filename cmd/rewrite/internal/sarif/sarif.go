@@ -82,8 +82,8 @@ func Write(w io.Writer, errors dsl.Errors, findings []lint.Finding) error {
 	return encoder.Encode(report{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []run{r}})
 }
 
-// literal keeps a message's brackets from being read as a link.
-var literal = strings.NewReplacer(`[`, `\[`, `]`, `\]`)
+// literal keeps a message's brackets from being read as a link, and its braces as a placeholder.
+var literal = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `{{`, `}`, `}}`)
 
 func newResult(kind lint.Kind, level string, e *rewriter.Error) result {
 	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(e.File))}
