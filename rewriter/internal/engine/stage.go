@@ -83,7 +83,7 @@ func (m *Machine) checkStage(i *mir.Instr) *failure {
 // checkParts refuses to let an instruction read a sub-register in place of a COPY of it. Where registers
 // are no tuples, passes on SSA form count on that COPY, and drop the index when they combine instructions.
 func (b *builder) checkParts(reader *mir.Instr, line int) *failure {
-	if !b.Target.ClearsUpperBits() || reader.NumDefs == 0 || !b.Analyses().Computes(reader) {
+	if !b.Target.ClearsUpperBits() || !b.Analyses().Computes(reader) {
 		return nil
 	}
 	for _, s := range b.sources {
