@@ -48,6 +48,7 @@ const (
 	AssumesUpperBits  // relies on what the instruction that wrote its source did to the rest of the register
 	MayTrap           // may stop the program, as a division by zero does
 	IsInlineAsm
+	MayKeepImplicitDefs // may leave the registers that it defines implicitly as they were
 )
 
 // OperandKind says what an operand of an opcode may be.

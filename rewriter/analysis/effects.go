@@ -1,6 +1,9 @@
 package analysis
 
-import "github.com/rewrite/rewrite/targets/mir"
+import (
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
 
 // Writes reports whether i may change any part of r, by an operand or by the
 // register mask of a call.
@@ -29,6 +32,11 @@ func (a *Function) Reads(i *mir.Instr, r mir.Reg) bool {
 // readsUnseen reports whether i leaves for code that needs r, although no operand says so.
 func (a *Function) readsUnseen(i *mir.Instr, r mir.Reg) bool {
 	return r.IsPhysical() && (a.GivesBack(i, r) || a.handsOver(i, r))
+}
+
+// MayKeep reports whether i may leave the register of its definition def as it was.
+func (a *Function) MayKeep(i *mir.Instr, def *mir.Operand) bool {
+	return def.Flags&mir.Implicit != 0 && a.is(i, targets.MayKeepImplicitDefs)
 }
 
 func isRead(i *mir.Instr, o *mir.Operand) bool {

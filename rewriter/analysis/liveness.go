@@ -156,6 +156,7 @@ func (a *Function) physicalLiveness(r mir.Reg) *liveness {
 		return l
 	}
 	l := &liveness{divided: dividePhysical(a.target, r), blocks: map[*mir.Block]*blockLiveness{}}
+	l.mayKeep = a.MayKeep
 	if a.dutyOf(r) == givenBack || a.hasSideEntries() {
 		l.unseen = func(i *mir.Instr) (read parts) {
 			if a.handsOver(i, r) {

@@ -26,6 +26,8 @@ type divided struct {
 	touched func(o *mir.Operand) (some, whole parts)
 	// unseen, if not nil, gives the parts that an instruction reads without an operand.
 	unseen func(i *mir.Instr) parts
+	// mayKeep, if not nil, tells the definitions that are not sure to happen.
+	mayKeep func(i *mir.Instr, def *mir.Operand) bool
 }
 
 func (d divided) access(i *mir.Instr) access {
@@ -36,8 +38,9 @@ func (d divided) access(i *mir.Instr) access {
 	for k := range i.Ops {
 		switch o := &i.Ops[k]; {
 		case o.IsDef() || o.Kind == mir.RegMask:
-			_, whole := d.touched(o)
-			acc.kills |= whole
+			if _, whole := d.touched(o); whole != 0 && (d.mayKeep == nil || !d.mayKeep(i, o)) {
+				acc.kills |= whole
+			}
 		case isRead(i, o) && o.Flags&mir.Internal != 0:
 			some, _ := d.touched(o)
 			acc.internal |= some

@@ -13,6 +13,8 @@ systems:
 
 properties:
   - {name: isPosition, opcodes: ["SEH_*", EMITBKEY, EMITMTETAGGED, PAUTH_PROLOGUE, PAUTH_EPILOGUE, KCFI_CHECK]}
+  # Only some system registers set the flags when read, and LLVM itself puts the others between a comparison and its branch.
+  - {name: mayKeepImplicitDefs, opcodes: [MRS]}
   - {name: isFrameAdjustment, opcodes: ["ADJCALLSTACK*"]}
   - {name: isLandingMarker, opcodes: ["PACI[AB]SP", "PACI[AB]SPPC"]}
 # The four forms of BTI, and the hints that are PACIASP and PACIBSP.

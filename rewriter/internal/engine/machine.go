@@ -314,7 +314,7 @@ func (m *Machine) writerFrom(i *mir.Instr, r mir.Reg) *mir.Instr {
 // definitionIn returns the operand by which i writes all of reg, or nil.
 func (m *Machine) definitionIn(i *mir.Instr, reg dsl.Value) *mir.Operand {
 	for k := range i.Ops {
-		if o := &i.Ops[k]; o.IsDef() && m.covers(o, reg.Reg(), reg.Sub()) {
+		if o := &i.Ops[k]; o.IsDef() && m.covers(o, reg.Reg(), reg.Sub()) && !m.Analyses().MayKeep(i, o) {
 			return o
 		}
 	}

@@ -179,7 +179,7 @@ var CommonProperties = []string{
 	"mayRaiseFPException", "hasSideEffects", "isPHI", "isCopy", "isEncoding", "isDivergentBranch",
 	"isDeclaration", "isNeverUniform", "isIndirectBranch", "isMoveRegister",
 	"isLabel", "isPosition", "isLifetimeMarker", "isFrameAdjustment", "isLandingMarker", "assumesUpperBits",
-	"mayTrap", "isInlineAsm",
+	"mayTrap", "isInlineAsm", "mayKeepImplicitDefs",
 }
 
 // FixedProperties is how many of CommonProperties have a name that no target
