@@ -23,8 +23,6 @@ func (c outcome) is(i *mir.Instr, p targets.Property) bool { return builtin.Is(c
 
 func (c outcome) describe(i *mir.Instr) string { return c.Format(dsl.InstValue(i)) }
 
-func (c outcome) name(r mir.Reg) string { return c.Format(dsl.RegValue(r, 0)) }
-
 // added yields the new instructions that are still there.
 func (c outcome) added() iter.Seq[*mir.Instr] {
 	return func(yield func(*mir.Instr) bool) {
