@@ -28,8 +28,8 @@ type Error = mir.Error
 
 // Rules is a checked set of rule files.
 type Rules struct {
-	program *dsl.Program
-	foreign bool // a registered function may keep the text that it is shown
+	program       *dsl.Program
+	hasRegistered bool // there are functions of the user's, which may keep the text and lists that they are shown
 }
 
 // Load reads and checks rules. A path is a file, a directory that is searched

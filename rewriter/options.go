@@ -133,7 +133,7 @@ func (r *Report) Fired(name string) (count int64) {
 
 // configure checks the options against the rules.
 func (r *Rules) configure(o *Options) (*engine.Config, error) {
-	config := &engine.Config{Lifting: matcher.Constants, Guards: o.Guards, Firings: o.OnFiring != nil, Traces: o.Trace, KeepLists: r.foreign}
+	config := &engine.Config{Lifting: matcher.Constants, Guards: o.Guards, Firings: o.OnFiring != nil, Traces: o.Trace, KeepLists: r.hasRegistered}
 	if o.Guards {
 		config.Lifting = matcher.Decided
 	}

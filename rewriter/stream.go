@@ -49,7 +49,7 @@ func (r *run) stream(dst io.Writer, src *Source) (*Report, error) {
 		threads = 1
 	}
 	<-src.ready
-	src.reader.ReuseText = !r.foreign && r.inspect == nil
+	src.reader.ReuseText = !r.hasRegistered && r.inspect == nil
 	c := &conveyor{src: src, room: make(chan struct{}, batchesPerThread*threads), ordered: make(chan *batch, batchesPerThread*threads)}
 	for range cap(c.room) {
 		c.room <- struct{}{}

@@ -93,7 +93,7 @@ func (a *apply) run(files []string) (err error) {
 	if a.check || a.trace || a.options.Limit != nil {
 		a.options.OnFiring = a.fired
 	}
-	outputs := output.Set{Disposable: !a.inPlace && !slices.ContainsFunc(files, a.isOutput)}
+	outputs := output.Set{Disposable: !a.inPlace && !a.overwritesInput(files)}
 	defer outputs.Discard()
 	err = a.verify(func() error {
 		for _, file := range files {
@@ -126,14 +126,16 @@ func (a *apply) run(files []string) (err error) {
 	return nil
 }
 
-// isOutput reports whether -o names an input, by any path.
-func (a *apply) isOutput(path string) bool {
-	in, errIn := os.Stat(path)
-	if path == "-" {
-		in, errIn = os.Stdin.Stat()
-	}
-	out, errOut := os.Stat(a.output)
-	return errIn == nil && errOut == nil && os.SameFile(in, out)
+// overwritesInput reports whether -o names an input, by any path.
+func (a *apply) overwritesInput(files []string) bool {
+	out, err := os.Stat(a.output)
+	return err == nil && slices.ContainsFunc(files, func(path string) bool {
+		in, err := os.Stat(path)
+		if path == "-" {
+			in, err = os.Stdin.Stat()
+		}
+		return err == nil && os.SameFile(in, out)
+	})
 }
 
 func (a *apply) file(outputs *output.Set, path string) error {

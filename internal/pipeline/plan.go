@@ -21,6 +21,7 @@ const (
 	Translator   = "irtranslator" // GlobalISel's first
 	legalizer    = "legalizer"
 	SelectionEnd = "finalize-isel"
+	copyLowering = "postrapseudos"
 )
 
 // Pipeline is what one code generator is about to run.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/rewrite/rewrite/internal/plugin"
@@ -147,6 +148,7 @@ func (m *module) plan(request, reply *plugin.Message) error {
 		}
 		m.stops = append(m.stops, s)
 		reply.Int(place.To - 1).Bool(place.To > place.From).Bool(m.options.VerifyAll || s.hasUsersRules()).Bool(s.screen != nil)
+		reply.Text(fmt.Sprintln("copiesLowered:", slices.Contains(m.pipeline.Passes[:place.To], copyLowering)))
 	}
 	if len(places) == 0 { // a wrong option is an error all the same
 		_, err = rules.NewSession(m.options.Options)

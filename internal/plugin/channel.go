@@ -13,7 +13,7 @@ import (
 //
 // The plug-in asks, and the engine answers "reply" and more, or "fail" and why:
 //
-//	pipeline SOURCE TRIPLE CPU (PASS HELD)*   reply (INDEX REPLACES VERIFIES SCREENS)*, a stop for each
+//	pipeline SOURCE TRIPLE CPU (PASS HELD)*   reply (INDEX REPLACES VERIFIES SCREENS KEYS)*, a stop for each, with keys for its headers
 //	matters STOP NAME*                        reply, and for each opcode or class whether a function with it is wanted
 //	function STOP MODULE MIR                  reply EDIT*
 //	refused STOP COMPLAINT                    fail

@@ -69,7 +69,7 @@ func compileEditing(t *testing.T, ir, pass string, edit func(*mir.Function), fla
 				for !request.Ended() {
 					words = append(words, request.TakeText())
 				}
-				reply.Int(slices.Index(words[3:], pass)/2, 0, 0, 0)
+				reply.Int(slices.Index(words[3:], pass)/2, 0, 0, 0).Text("")
 			case "function":
 				_, _, text := request.TakeInt(), request.TakeText(), request.TakeText()
 				after := parse(text)

@@ -9,7 +9,6 @@ type slab[T any] []T
 func (s *slab[T]) reserve(n int) {
 	if cap(*s)-len(*s) < n {
 		*s = make([]T, 0, max(n, min(2*cap(*s), maxDoubled), 4))
-		preferHugePages(*s)
 	}
 }
 

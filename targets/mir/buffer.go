@@ -47,7 +47,6 @@ func (r *Reader) changeBuffer() {
 		case r.buffer.bytes = <-r.spare:
 		default:
 			r.buffer.bytes = make([]byte, 0, max(least, min(4*len(r.chunk), hugeBuffer)))
-			preferHugePages(r.buffer.bytes)
 		}
 	}
 	r.chunk = append(r.buffer.bytes, r.chunk...)

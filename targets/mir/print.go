@@ -38,7 +38,6 @@ func (f *Function) AppendText(out []byte) []byte {
 	p := printer{Function: f, declare: map[*Operand]bool{}, respell: make([]bool, f.NumInstrs)}
 	made := int(f.NumInstrs) - len(f.places)
 	p.splices, p.out = make([]splice, 0, min(2*made, len(f.places))+8), make([]byte, 0, usualLine*min(made, len(f.places)+8))
-	preferHugePages(p.out)
 	p.nameRegisters()
 	p.declareRegisters()
 	p.updateTable()
@@ -52,7 +51,6 @@ func (f *Function) AppendText(out []byte) []byte {
 
 	slices.SortStableFunc(p.splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
 	out = slices.Grow(out, len(f.text)+len(p.out))
-	preferHugePages(out)
 	at := 0
 	for _, s := range p.splices {
 		out = append(append(out, f.text[at:max(at, s.start)]...), p.out[s.from:s.to]...)

@@ -22,6 +22,7 @@ struct Stop {
   bool Replaces;   // it stands in place of the pass, and not after it
   bool Verifies;   // LLVM's verifier is to judge the edits
   bool Screens; // the engine wants only functions with some opcodes or classes
+  std::string Keys;        // that the engine wants in each header
   StringMap<bool> Matters; // what it has said of those
   int64_t Functions = 0;   // that have come here
 };
@@ -49,6 +50,7 @@ public:
                        Plan.number() != 0,
                        Plan.number() != 0,
                        Plan.number() != 0,
+                       Plan.text().str(),
                        {}});
     }
   }
@@ -71,7 +73,7 @@ public:
     if (!Globals)
       Globals.emplace(&M, false);
     Listing Seen;
-    Printer(Seen, MF, Header, *Globals).print();
+    Printer(Seen, MF, Header, *Globals).print(Stops[Number].Keys);
     Message Edits =
         ask(Message("function") << Number << M.getSourceFileName() << Seen.Text,
             [&](StringRef Verb, Message &Question) {

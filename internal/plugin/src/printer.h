@@ -57,10 +57,10 @@ public:
         TII(*MF.getSubtarget().getInstrInfo()), Header(Header),
         Globals(Globals) {}
 
-  void print() {
+  void print(StringRef MoreKeys) {
     OS.SetBufferSize(1 << 14);
     Header.print(OS, MF);
-    OS << "body: |\n";
+    OS << MoreKeys << "body: |\n";
     for (MachineBasicBlock &MBB : MF)
       block(MBB);
     OS << "...\n";

@@ -147,11 +147,6 @@ func useCount(f *frame, a []value) value {
 }
 
 func overlap(f *frame, a []value) value {
-	if a[1].Kind != dsl.List {
-		return dsl.BoolValue(overlapsAny(f, a[1], a[0]))
-	} else if a[0].Kind != dsl.List {
-		return dsl.BoolValue(overlapsAny(f, a[0], a[1]))
-	}
 	for r, k := a[0].Next(0); k != 0; r, k = a[0].Next(k) {
 		if overlapsAny(f, r, a[1]) {
 			return dsl.BoolValue(true)

@@ -102,26 +102,25 @@ func (t Table) List(name string) []string { return t.Find("list", name).Words(0)
 
 // Names yields in order the names of a kind's records that start with prefix.
 func (t Table) Names(kind, prefix string) iter.Seq[string] {
+	return t.names(kind, prefix, func(string) bool { return true })
+}
+
+// NamesWith yields in order the names of a kind's records that have this first field.
+func (t Table) NamesWith(kind, field string) iter.Seq[string] {
+	return t.names(kind, "", func(fields string) bool {
+		first, _, _ := strings.Cut(fields, "\t")
+		return strings.TrimSuffix(first, "\n") == field
+	})
+}
+
+func (t Table) names(kind, prefix string, wanted func(fields string) bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		key := kind + "\t" + prefix
 		for line := range strings.Lines(t.from(key)) {
 			if !strings.HasPrefix(line, key) {
 				return
 			}
-			if name, _, _ := strings.Cut(line[len(kind)+1:], "\t"); !yield(name) {
-				return
-			}
-		}
-	}
-}
-
-// NamesWith yields in order the names of a kind's records that have this first field.
-func (t Table) NamesWith(kind, field string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for line := range strings.Lines(t.from(kind + "\t")) {
-			rest, ok := strings.CutPrefix(line, kind+"\t")
-			name, rest, _ := strings.Cut(rest, "\t")
-			if first, _, _ := strings.Cut(rest, "\t"); !ok || strings.TrimSuffix(first, "\n") == field && !yield(name) {
+			if name, fields, _ := strings.Cut(line[len(kind)+1:], "\t"); wanted(fields) && !yield(name) {
 				return
 			}
 		}

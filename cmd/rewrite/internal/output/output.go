@@ -30,8 +30,6 @@ type pending struct {
 	target string                // path, with links followed
 	file   *renameio.PendingFile // nil if it is spooled
 	spool
-
-	written, reserved int64 // bytes of file
 }
 
 // Open returns the writer for a path, which is "-" for standard output. A second call continues the first.
@@ -87,17 +85,9 @@ func (p *pending) blame(err error) error {
 	return err
 }
 
-// reserveBytes is how far ahead the blocks of a large file are reserved. Otherwise ext4 writes the whole file out in
-// the rename, which takes a tenth of a run.
-const reserveBytes = 2 << 20
-
 func (p *pending) Write(text []byte) (int, error) {
 	if p.file == nil {
 		return p.spool.Write(text)
-	}
-	if p.written += int64(len(text)); p.written > max(p.reserved, reserveBytes/4) {
-		reserve(p.file.File, p.reserved, p.written+reserveBytes-p.reserved)
-		p.reserved = p.written + reserveBytes
 	}
 	n, err := p.file.Write(text)
 	return n, p.blame(err)
@@ -131,11 +121,6 @@ func (s *Set) Discard() {
 }
 
 func (p *pending) commit(disposable bool) error {
-	if p.reserved > 0 {
-		if err := p.file.Truncate(p.written); err != nil {
-			return p.blame(err)
-		}
-	}
 	if p.file != nil && disposable {
 		if err := p.file.Close(); err != nil {
 			return p.blame(err)

@@ -57,7 +57,7 @@ func TestAFileIsWholeUntilCommitAndKeepsItsModeAndLinks(t *testing.T) {
 }
 
 func TestALargeFileEndsWhereItsTextDoes(t *testing.T) {
-	path, piece := filepath.Join(t.TempDir(), "out"), strings.Repeat("x", reserveBytes/3)
+	path, piece := filepath.Join(t.TempDir(), "out"), strings.Repeat("x", spoolBytes/3)
 	var s Set
 	for range 7 {
 		write(t, &s, path, piece)

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package mir
-
-func preferHugePages[T any]([]T) {}
