@@ -49,6 +49,7 @@ const (
 	MayTrap           // may stop the program, as a division by zero does
 	IsInlineAsm
 	MayKeepImplicitDefs // may leave the registers that it defines implicitly as they were
+	MaySplitBlock       // a pass on SSA form may turn it into branches, and list no further live-in register for them
 )
 
 // OperandKind says what an operand of an opcode may be.

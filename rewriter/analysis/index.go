@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -15,10 +16,11 @@ type topic struct {
 type topicKind uint8
 
 const (
-	writing  topicKind = iota // reg
-	touching                  // reading or writing reg
-	ordering                  // those that even a load may conflict with
-	ordered                   // those that anything may conflict with
+	writing   topicKind = iota // reg
+	touching                   // reading or writing reg
+	ordering                   // those that even a load may conflict with
+	ordered                    // those that anything may conflict with
+	splitting                  // those that may become branches
 )
 
 func (a *Function) concerns(about topic, i *mir.Instr) bool {
@@ -27,6 +29,8 @@ func (a *Function) concerns(about topic, i *mir.Instr) bool {
 		return a.Writes(i, about.reg)
 	case touching:
 		return a.Writes(i, about.reg) || a.Reads(i, about.reg)
+	case splitting:
+		return a.is(i, targets.MaySplitBlock)
 	case ordering:
 		return a.imposesOrder(i)
 	}

@@ -156,6 +156,17 @@ func (w Way) Barrier(counts func(*mir.Instr) bool) *mir.Instr {
 	return w.find(topic{kind: ordering}, func(other *mir.Instr) bool { return (counts == nil || counts(other)) && w.a.IsBarrier(other) })
 }
 
+// Splitter is like Writer, for an instruction through which the physical register r may not
+// be kept alive: a later pass may turn it into blocks whose liveins lack r.
+func (w Way) Splitter(r mir.Reg, counts func(*mir.Instr) bool) *mir.Instr {
+	if !r.IsPhysical() || !w.a.f.IsSSA() || w.a.f.NoVRegs() || w.a.target.Reserved(r) {
+		return nil
+	}
+	return w.find(topic{kind: splitting}, func(other *mir.Instr) bool {
+		return (counts == nil || counts(other)) && !slices.Contains(w.a.target.Opcode(other.Op).ImplicitUses, r)
+	})
+}
+
 // nearby is how many instructions of a stretch are looked at before an index is asked.
 const nearby = 24
 

@@ -16,6 +16,7 @@ systems:
 
 properties:
   - {name: isPosition, opcodes: ["SEH_*", KCFI_CHECK]}
+  - {name: maySplitBlock, opcodes: ["CMOV*"]}
   - {name: isFrameAdjustment, opcodes: ["ADJCALLSTACK*"]}
   - {name: isLandingMarker, opcodes: [ENDBR32, ENDBR64]}
   # It has a REX, VEX or EVEX prefix whatever its registers.

@@ -60,6 +60,9 @@ func (b *builder) takesOver(def *mir.Operand) (bool, *failure) {
 			if other := b.way(i).Toucher(old.Reg, b.stays); other != nil {
 				return false, b.refuse(dsl.Liveness, "it would move the write of %s across %s", b.name(old.Reg), b.describe(other))
 			}
+			if why := b.checkSplit(i, old.Reg); why != nil {
+				return false, why
+			}
 		}
 	}
 	return b.coverAll(written, def), nil

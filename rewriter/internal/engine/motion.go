@@ -294,8 +294,19 @@ func (b *builder) checkRead(r read) *failure {
 	if writer != nil {
 		return b.refuse(dsl.Motion, "it would read %s, which %s changes", b.name(r.reg), b.describe(writer))
 	}
+	if why := b.checkSplit(from, r.reg); why != nil {
+		return why
+	}
 	if r.reg.IsPhysical() && from.Block != b.block && !b.Target.Reserved(r.reg) && !b.liveOnEntry(r.reg) {
 		return b.refuse(dsl.Motion, "it would read %s in bb.%d, where it is not live", b.name(r.reg), b.block.Number)
+	}
+	return nil
+}
+
+// checkSplit refuses to keep r alive between i and the place, if the block may be cut in two there.
+func (b *builder) checkSplit(i *mir.Instr, r mir.Reg) *failure {
+	if other := b.way(i).Splitter(r, b.stays); other != nil {
+		return b.refuse(dsl.Motion, "it would keep %s alive across %s, which may become a branch", b.name(r), b.describe(other))
 	}
 	return nil
 }

@@ -178,7 +178,7 @@ var CommonProperties = []string{
 	"mayRaiseFPException", "hasSideEffects", "isPHI", "isCopy", "isEncoding", "isDivergentBranch",
 	"isDeclaration", "isNeverUniform", "isIndirectBranch", "isMoveRegister",
 	"isLabel", "isPosition", "isLifetimeMarker", "isFrameAdjustment", "isLandingMarker", "assumesUpperBits",
-	"mayTrap", "isInlineAsm", "mayKeepImplicitDefs",
+	"mayTrap", "isInlineAsm", "mayKeepImplicitDefs", "maySplitBlock",
 }
 
 // FixedProperties is how many of CommonProperties have a name that no target
