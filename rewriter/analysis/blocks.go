@@ -64,6 +64,31 @@ func (a *Function) SideExit(b *mir.Block) (exit *mir.Instr) {
 	return exit
 }
 
+// SplitsAcross returns a physical register that is live through i, which may become blocks whose liveins lack it; or NoReg.
+func (a *Function) SplitsAcross(i *mir.Instr) mir.Reg {
+	if !a.is(i, targets.MaySplitBlock) || !a.f.IsSSA() || a.f.NoVRegs() {
+		return mir.NoReg
+	}
+	// Such a register comes from the block's liveins, or from a write a little above.
+	regs := slices.Clone(i.Block.LiveIns)
+	for n, above := 0, i.Prev; n < nearby*nearby && above != nil; above = above.Prev {
+		if !above.Debug {
+			n++
+		}
+		for _, o := range above.Ops {
+			if o.IsDef() && o.Reg.IsPhysical() && !slices.Contains(regs, o.Reg) {
+				regs = append(regs, o.Reg)
+			}
+		}
+	}
+	for _, r := range regs {
+		if !a.Reads(i, r) && a.dutyOf(r) == free && a.LiveBefore(r, i.Block, i) {
+			return r
+		}
+	}
+	return mir.NoReg
+}
+
 // NamesBlock reports whether an operand of i is a block.
 func NamesBlock(i *mir.Instr) bool {
 	for k := range i.Ops {

@@ -63,6 +63,9 @@ var subregisterOpcodes = []mir.Sym{mir.Intern("INSERT_SUBREG"), mir.Intern("EXTR
 
 // checkStage refuses a new instruction that only a pass which has run already could turn into code.
 func (m *Machine) checkStage(i *mir.Instr) *failure {
+	if r := m.Analyses().SplitsAcross(i); r != mir.NoReg {
+		return breach(dsl.Encoding, "%s may become a branch, so it cannot stand where %s is live", i.Op, m.name(r))
+	}
 	var late bool
 	switch {
 	case i.Op == copyOpcode || m.is(i, targets.AssumesUpperBits):
