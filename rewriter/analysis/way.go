@@ -91,6 +91,12 @@ func (a *Function) blocksBetween(from, to *mir.Block) (inner []*mir.Block, conne
 	return inner, connected
 }
 
+// Repeats reports whether b can run more than once after one run of from.
+func (a *Function) Repeats(from, b *mir.Block) bool {
+	inner, _ := a.blocksBetween(from, b)
+	return slices.Contains(inner, b)
+}
+
 // Between yields every instruction that can run after the last run of from and
 // before the point in b that precedes next, or b's end if next is nil. Each
 // comes once. If the point is in a loop that from is not in, next is among them.

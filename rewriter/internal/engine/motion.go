@@ -289,7 +289,7 @@ func (b *builder) checkRead(r read) *failure {
 	}
 	writer := b.writerSince(from, r.reg)
 	if r.source.IsUse() && writer == nil {
-		writer = cmp.Or(b.overwrites(r), b.goingWriter(r))
+		writer = cmp.Or(b.overwrites(r), b.goingWriter(r), b.loopWriter(r))
 	}
 	if writer != nil {
 		return b.refuse(dsl.Motion, "it would read %s, which %s changes", b.name(r.reg), b.describe(writer))
@@ -330,6 +330,21 @@ func (b *builder) overwrites(r read) *mir.Instr {
 		return from
 	}
 	return builtin.FirstWriter(b.Analyses(), slices.Values(b.built[:r.line]), r.reg)
+}
+
+// loopWriter returns an instruction that goes and writes r, if r is read in another block than before. A loop
+// may then hold only one of the two places, so that the read would see another number of those writes.
+func (b *builder) loopWriter(r read) *mir.Instr {
+	from := r.source.Parent
+	if from.Block == b.block {
+		return nil
+	} else if b.Analyses().Writes(from, r.reg) {
+		return from
+	}
+	return b.way(from).Writer(r.reg, func(i *mir.Instr) bool {
+		// The way ends with the replaced instruction even without a loop.
+		return slices.Contains(b.going, i) && (i != b.replaced || b.Analyses().Repeats(from.Block, b.block))
+	})
 }
 
 // goingWriter returns the instruction whose value r was read for, if that goes.
