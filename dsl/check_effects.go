@@ -118,7 +118,7 @@ func (c *caseChecker) build(step *Build, lines []syntax.Line) Step {
 func (c *caseChecker) buildLine(line *syntax.Line) *BuildLine {
 	out := &BuildLine{At: At{c.at(line.Start)}, Opcode: c.buildOpcode(line), Flags: line.Flags, ByName: line.ByName, Carry: NoSlot}
 	var known []*targets.Opcode
-	if v := out.Opcode.literal; v != nil && v.Kind == Opcode {
+	if v := out.Opcode.Literal(); v != nil && v.Kind == Opcode {
 		known = append(known, Deref[targets.Opcode](*v))
 	}
 	if line.Exactly {

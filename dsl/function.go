@@ -1,6 +1,10 @@
 package dsl
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/term"
+)
 
 // Dependence says what a Function's result can depend on, besides its arguments.
 type Dependence uint8
@@ -23,6 +27,26 @@ type Function struct {
 	TakesNil bool // otherwise a nil argument that is no list gives nil, without a call
 	Depends  Dependence
 	Body     func(f *Frame, args []Value) Value
+
+	op term.Op // if the function is a row of the table
+}
+
+// IntegerFunctions returns the built-ins on integers.
+func IntegerFunctions() (all []*Function) {
+	for _, op := range term.Functions() {
+		m := op.Meaning()
+		f := &Function{Name: m.Name, Doc: m.Doc, Result: Type(m.Result), Depends: OnSubtarget, op: op}
+		for _, p := range m.Params {
+			f.Params = append(f.Params, Param{Name: p.Name, Type: Type(p.Type)})
+		}
+		f.Body = func(_ *Frame, args []Value) Value {
+			var x [4]Value
+			copy(x[:], args)
+			return calculate(m, x[0].Int, x[1].Int, x[2].Int, x[3].Int)
+		}
+		all = append(all, f)
+	}
+	return all
 }
 
 // Param is a parameter of a Function or Definition.

@@ -1,11 +1,13 @@
 package dsl
 
+import "github.com/rewrite/rewrite/internal/term"
+
 // Type is the type of an expression, or the kind of a Value.
 type Type uint16
 
 // The types. A Value's kind is Operand only if it is neither a register nor an integer.
 const (
-	Nil Type = iota
+	Nil Type = iota + Type(term.Nil) // up to String, they are term's
 	Bool
 	Int
 	Float

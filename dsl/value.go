@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -77,12 +78,7 @@ func OperandValue(o *mir.Operand, bits int) Value {
 }
 
 // SignExtend returns the low bits of n as a signed number, or n if bits is not between 1 and 63.
-func SignExtend(n int64, bits int) int64 {
-	if bits <= 0 || bits >= 64 {
-		return n
-	}
-	return n << (64 - bits) >> (64 - bits)
-}
+func SignExtend(n int64, bits int) int64 { return term.Signed(n, int64(bits)) }
 
 // Pointer returns p as a Value of the given kind, or nil.
 func Pointer[T any](kind Type, p *T) Value {

@@ -199,5 +199,5 @@ func sameLiteral(want, have *mir.Operand) bool {
 
 // sameConstant reports whether a class or type is not asked for, or is the one that the other pattern names.
 func sameConstant(want, have *dsl.Expr) bool {
-	return want == nil || have != nil && want.Text == have.Text && want.KnownBy(dsl.NoSlot) && have.KnownBy(dsl.NoSlot)
+	return want == nil || have != nil && want.Tree.Equal(have.Tree) && want.KnownBy(dsl.NoSlot) && have.KnownBy(dsl.NoSlot)
 }

@@ -52,7 +52,7 @@ func (m *machine) taking(st *step) uint64 {
 	return 1 << m.firstLane()
 }
 
-func (m *machine) test(t *formula.Term, lane int) value {
+func (m *machine) test(t *formula.Code, lane int) value {
 	m.env.Lane = lane
 	return t.Eval(&m.env).Truth()
 }

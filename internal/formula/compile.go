@@ -1,186 +1,160 @@
 package formula
 
 import (
-	"errors"
 	"fmt"
-	"math"
 
-	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/file"
-	"github.com/expr-lang/expr/parser"
+	"github.com/rewrite/rewrite/internal/term"
 )
 
-// Formula is a parsed expression.
-type Formula struct{ root ast.Node }
+// Code is a term, with the function that computes it.
+type Code struct {
+	Term *term.Term
+	Eval func(*Env) Value
+}
 
-// Parse reads an expression.
-func Parse(text string) (*Formula, error) {
-	tree, err := parser.Parse(text)
-	if fault := (*file.Error)(nil); errors.As(err, &fault) {
-		return nil, errors.New(fault.Message)
-	} else if err != nil {
-		return nil, err
+// Compile reads a term that Check gave.
+func Compile(t *term.Term) Code { return Code{t, compiler{}.compile(t)} }
+
+type evaluator = func(*Env) Value
+
+// compiler remembers the operations that it has read, as a tree may share one many times.
+type compiler map[*term.Term]evaluator
+
+func (c compiler) compile(t *term.Term) evaluator {
+	if len(t.Args) == 0 {
+		return leaf(t)
+	} else if c[t] == nil {
+		c[t] = c.operation(t)
 	}
-	return &Formula{tree.Node}, nil
+	return c[t]
 }
 
-// Function is a formula with parameters. A call stands for its body, with the
-// arguments in their place.
-type Function struct {
-	Parameters []string
-	Body       *Formula
-}
-
-// ErrUnknown says that a formula does not describe this instruction.
-var ErrUnknown = errors.New("the formula gives no meaning")
-
-// Scope gives meaning to the names in a formula. Name is asked only for the
-// names that the value can depend on.
-type Scope struct {
-	Name      func(name string) (Term, error)
-	Functions map[string]Function
-	// Questions are functions of a string, answered during compilation.
-	Questions map[string]func(string) bool
-}
-
-// Compile gives the formula's term in a scope.
-func (f *Formula) Compile(scope Scope) (Term, error) {
-	return (&compiler{Scope: scope}).term(f.root, nil)
-}
-
-// maxNodes bounds a formula with its functions expanded, and so ends recursion.
-const maxNodes = 20000
-
-type compiler struct {
-	Scope
-	nodes int
-}
-
-// local is a parameter or a let name, which is compiled when it is first used.
-type local struct {
-	name     string
-	node     ast.Node
-	declared *local // the names that node sees
-	outer    *local
-	term     Term
-}
-
-func (c *compiler) term(node ast.Node, locals *local) (Term, error) {
-	if c.nodes++; c.nodes > maxNodes {
-		return Term{}, errors.New("the formula is too large, or a function calls itself")
-	}
-	switch n := node.(type) {
-	case *ast.IntegerNode:
-		return Int(int64(n.Value)), nil
-	case *ast.FloatNode:
-		return Float(n.Value), nil
-	case *ast.BoolNode:
-		return Bool(n.Value), nil
-	case *ast.StringNode:
-		return Text(n.Value), nil
-	case *ast.IdentifierNode:
-		return c.name(n.Value, locals)
-	case *ast.VariableDeclaratorNode:
-		return c.term(n.Expr, &local{name: n.Name, node: n.Value, declared: locals, outer: locals})
-	case *ast.ConditionalNode:
-		return c.conditional(n.Cond, n.Exp1, n.Exp2, locals)
-	case *ast.UnaryNode:
-		if n.Operator == "not" {
-			return c.call("!", []ast.Node{n.Node}, locals)
+func leaf(t *term.Term) evaluator {
+	switch slot := t.Slot; t.Op {
+	case term.Name:
+		return func(e *Env) Value {
+			lanes := e.Slots[slot]
+			return lanes[e.Lane&(len(lanes)-1)]
 		}
-		return c.call(n.Operator, []ast.Node{n.Node}, locals)
-	case *ast.BinaryNode:
-		return c.operator(n, locals)
-	case *ast.BuiltinNode:
-		return c.call(n.Name, n.Arguments, locals)
-	case *ast.CallNode:
-		return c.call(n.Callee.String(), n.Arguments, locals)
+	case term.Lane:
+		return func(e *Env) Value { return Value{Bits: uint64(e.Lane)} }
+	case term.Undefined:
+		return (*Env).Undefined
+	case term.Poison:
+		return constant(Value{Poison: all})
 	}
-	return Term{}, fmt.Errorf("a formula cannot hold %s", node)
+	return constant(Value{Bits: uint64(t.Int)})
 }
 
-// constants are the names that every formula knows.
-var constants = map[string]Term{
-	"undefined": {Eval: (*Env).Undefined},
-	"poison":    constant(Value{Poison: all}),
-	"lane":      {Eval: func(e *Env) Value { return Value{Bits: uint64(e.Lane)} }},
-	"infinity":  Float(math.Inf(1)),
+func constant(v Value) evaluator { return func(*Env) Value { return v } }
+
+func (c compiler) all(terms []*term.Term) []evaluator {
+	evals := make([]evaluator, len(terms))
+	for k, t := range terms {
+		evals[k] = c.compile(t)
+	}
+	return evals
 }
 
-func (c *compiler) name(name string, locals *local) (term Term, err error) {
-	for l := locals; l != nil; l = l.outer {
-		if l.name == name {
-			if l.term.Eval == nil {
-				l.term, err = c.term(l.node, l.declared)
+func (c compiler) operation(t *term.Term) evaluator {
+	if t.Op == term.Digest {
+		return digest(uint64(t.Int), c.all(t.Args[0].Args))
+	}
+	args := c.all(t.Args)
+	if t.Op.Meaning() != nil {
+		return fromTable(t.Op, args)
+	}
+	a, b, width := args[0], args[len(args)-1], int(t.Int)
+	truth := func(e *Env) Value { return b(e).Truth() }
+	switch t.Op {
+	case term.If:
+		return choose(a, args[1], b)
+	case term.And:
+		return choose(a, truth, constant(Value{}))
+	case term.Or:
+		return choose(a, constant(Value{Bits: 1}), truth)
+	case term.InLane:
+		return inLane(a, b)
+	case term.Decode:
+		return func(e *Env) Value { return decoded(a(e), width) }
+	case term.Encode:
+		return func(e *Env) Value { return encoded(a(e), width) }
+	case term.Freeze:
+		return func(e *Env) Value {
+			v := a(e)
+			return Value{Bits: v.Bits ^ v.Poison, Undefined: v.Undefined | v.Poison}
+		}
+	case term.Loosen:
+		return func(e *Env) Value {
+			v, mask := a(e), b(e)
+			v.Undefined |= mask.Bits | mask.Undefined
+			return v
+		}
+	}
+	panic(fmt.Sprintf("a formula has no operation %d", t.Op))
+}
+
+// fromTable takes the bits of a result from the table. All are poison if a bit of an
+// operand is, and all are undefined where the table has no result.
+func fromTable(op term.Op, args []evaluator) evaluator {
+	m, first := op.Meaning(), args[0]
+	return func(e *Env) Value {
+		var b, c Value
+		a := first(e)
+		if len(args) > 1 {
+			if b = args[1](e); len(args) > 2 {
+				c = args[2](e)
 			}
-			return l.term, err
 		}
-	}
-	if t, ok := constants[name]; ok {
-		return t, nil
-	}
-	if name == "unknown" {
-		return Term{}, ErrUnknown
-	}
-	return c.Name(name)
-}
-
-func (c *compiler) conditional(condition, yes, no ast.Node, locals *local) (Term, error) {
-	test, err := c.term(condition, locals)
-	switch {
-	case err != nil:
-		return Term{}, err
-	case test.IsTrue():
-		return c.term(yes, locals)
-	case test.Constant:
-		return c.term(no, locals)
-	}
-	arms, err := c.terms([]ast.Node{yes, no}, locals)
-	if err != nil {
-		return Term{}, err
-	}
-	if arms[0].IsFloat || arms[1].IsFloat {
-		return choose(test, asFloat(arms[0]), asFloat(arms[1])), nil
-	}
-	return choose(test, arms[0], arms[1]), nil
-}
-
-func (c *compiler) operator(n *ast.BinaryNode, locals *local) (Term, error) {
-	yes, no := &ast.BoolNode{Value: true}, &ast.BoolNode{}
-	right := &ast.ConditionalNode{Cond: n.Right, Exp1: yes, Exp2: no}
-	switch n.Operator {
-	case "&&", "and":
-		return c.conditional(n.Left, right, no, locals)
-	case "||", "or":
-		return c.conditional(n.Left, yes, right, locals)
-	}
-	return c.call(n.Operator, []ast.Node{n.Left, n.Right}, locals)
-}
-
-func (c *compiler) terms(nodes []ast.Node, locals *local) (terms []Term, err error) {
-	terms = make([]Term, len(nodes))
-	for k, node := range nodes {
-		if terms[k], err = c.term(node, locals); err != nil {
-			return nil, err
+		x := term.Operands{Width: 64, A: int64(a.Bits), B: int64(b.Bits), C: int64(c.Bits)}
+		poison := spread(a.Poison | b.Poison | c.Poison)
+		if m.Refusal != nil && m.Refusal(x) != "" {
+			return Value{Undefined: all, Poison: poison}
 		}
+		v := Value{Bits: uint64(m.Eval(x)), Poison: poison}
+		if a.Undefined|b.Undefined|c.Undefined != 0 {
+			v.Undefined = undefinedBits(op, a, b)
+		}
+		return v
 	}
-	return terms, nil
 }
 
-func (c *compiler) call(name string, arguments []ast.Node, locals *local) (Term, error) {
-	if f, ok := c.Functions[name]; ok && len(arguments) == len(f.Parameters) {
-		var bound *local
-		for k, parameter := range f.Parameters {
-			bound = &local{name: parameter, node: arguments[k], declared: locals, outer: bound}
+// choose gives yes or no by a condition. Poison in the arm that is not chosen does no harm.
+func choose(condition, yes, no evaluator) evaluator {
+	return func(e *Env) Value {
+		c := condition(e).Truth()
+		chosen, other := yes, no
+		if c.Bits == 0 {
+			chosen, other = other, chosen
 		}
-		return c.term(f.Body.root, bound)
+		v := chosen(e)
+		if c.Undefined != 0 {
+			w := other(e)
+			if v.Undefined |= w.Undefined | w.Poison | (v.Bits ^ w.Bits); e.Pessimistic {
+				v.Poison |= w.Poison
+			}
+		}
+		v.Poison |= c.Poison
+		return v
 	}
-	terms, err := c.terms(arguments, locals)
-	if err != nil {
-		return Term{}, err
+}
+
+func inLane(value, lane evaluator) evaluator {
+	return func(e *Env) Value {
+		n, own := lane(e), e.Lane
+		e.Lane = int(n.Bits % 64)
+		v := value(e)
+		e.Lane = own
+		return Value{v.Bits, v.Undefined | spread(n.Undefined), v.Poison | spread(n.Poison)}
 	}
-	if ask, ok := c.Questions[name]; ok && len(terms) == 1 {
-		return Bool(ask(terms[0].Text)), nil
+}
+
+func digest(seed uint64, inputs []evaluator) evaluator {
+	return func(e *Env) Value {
+		v := Value{Bits: Mix(seed, uint64(e.Part))}
+		for _, input := range inputs {
+			v = v.Absorb(input(e))
+		}
+		return v
 	}
-	return primitive(name, terms)
 }

@@ -5,20 +5,23 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/rewrite/rewrite/internal/term"
 )
 
 // compiled compiles text with a, b and c in the first slots.
-func compiled(text string, functions map[string]Function) (Term, error) {
+func compiled(text string, functions map[string]Function) (Code, error) {
 	f, err := Parse(text)
 	if err != nil {
-		return Term{}, err
+		return Code{}, err
 	}
-	return f.Compile(Scope{Functions: functions, Name: func(name string) (Term, error) { return Slot(int(name[0]-'a'), 64), nil }})
+	t, err := f.Check(Scope{Functions: functions, Name: func(name string) *term.Term { return Slot(int(name[0]-'a'), 64) }})
+	return Compile(t), err
 }
 
 func evaluate(t *testing.T, text string, values ...Value) Value {
 	t.Helper()
-	term, err := compiled(text, nil)
+	code, err := compiled(text, nil)
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
@@ -26,25 +29,26 @@ func evaluate(t *testing.T, text string, values ...Value) Value {
 	for _, v := range values {
 		e.Slots = append(e.Slots, []Value{v})
 	}
-	return term.Eval(&e)
+	return code.Eval(&e)
 }
 
 func TestDefinedBitsDoNotDependOnUndefinedOnes(t *testing.T) {
-	formulas := []string{"a ? b : c", "a && b", "a || b", "decode(a, 16) < decode(b, 16)", "encode(decode(a, 16) + 1.0, 16)"}
-	for name := range integerBinary {
-		if name[0] >= 'a' && name[0] <= 'z' {
-			formulas = append(formulas, name+"(a, b)")
-		} else {
-			formulas = append(formulas, "a "+name+" b")
+	formulas := []string{"a ? b : c", "a && b", "a || b", "decode(a, 16) < decode(b, 16)", "encode(decode(a, 16) + 1.0, 16)", "freeze(a)", "loosen(a, b)"}
+	for op := term.Not; op < term.IntToFloat; op++ {
+		switch m := op.Meaning(); {
+		case m.GuardsOnly || m.Name == "":
+		case len(m.Params) == 1:
+			formulas = append(formulas, m.Name+"(a)")
+		case m.Name[0] >= 'a' && m.Name[0] <= 'z':
+			formulas = append(formulas, m.Name+"(a, b)")
+		default:
+			formulas = append(formulas, "a "+m.Name+" b")
 		}
-	}
-	for name := range integerUnary {
-		formulas = append(formulas, name+"(a)")
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	sparse := func() uint64 { return r.Uint64() & r.Uint64() & r.Uint64() >> r.UintN(70) }
 	for _, text := range formulas {
-		term, err := compiled(text, nil)
+		code, err := compiled(text, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -55,7 +59,7 @@ func TestDefinedBitsDoNotDependOnUndefinedOnes(t *testing.T) {
 				one.Slots = append(one.Slots, []Value{v})
 				other.Slots = append(other.Slots, []Value{{Bits: v.Bits ^ v.Undefined&r.Uint64()}})
 			}
-			if v, w := term.Eval(&one), term.Eval(&other); (v.Bits^w.Bits)&^v.Undefined != 0 {
+			if v, w := code.Eval(&one), code.Eval(&other); (v.Bits^w.Bits)&^v.Undefined != 0 {
 				t.Fatalf("%s of %x is %x, but of %x it is %x", text, one.Slots, v, other.Slots, w)
 			}
 		}

@@ -24,7 +24,7 @@ func (f *Formula) Needs() (names []string, calls []Call) {
 			names = append(names, n.Value)
 		}
 	}
-	return names, slices.DeleteFunc(w.calls, func(c Call) bool { return isPrimitive(c.Name, c.Arguments) })
+	return names, slices.DeleteFunc(w.calls, func(c Call) bool { return isBuiltIn(c.Name, c.Arguments) })
 }
 
 type walker struct {

@@ -1,9 +1,9 @@
-// Package formula evaluates the expr expressions that give opcodes their meaning.
+// Package formula checks and evaluates the expressions that give opcodes their meaning.
 //
-// A formula is compiled for one instruction, so whatever that instruction fixes
-// is folded away. It computes on bits that may be undefined or poison. Undefined
-// bits are over-approximated: a bit that comes out defined has that value
-// whatever the undefined inputs were.
+// A formula is checked for one instruction, so whatever that instruction fixes
+// is folded out of its term. Compile reads the term into a function on bits that
+// may be undefined or poison. Undefined bits are over-approximated: a bit that
+// comes out defined has that value whatever the undefined inputs were.
 package formula
 
 import (

@@ -7,11 +7,12 @@ import (
 	"strconv"
 
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
-// binder compiles formulas for one instruction.
+// binder checks formulas for one instruction.
 type binder struct {
 	set    *Set
 	cpu    *targets.Subtarget
@@ -41,7 +42,7 @@ func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 	}
 	b.read = map[int]bool{}
 	for _, y := range s.layers {
-		if b.compile(y.when, 0, nil).IsTrue() {
+		if b.holds(y.when, 0) {
 			b.layers = append(b.layers, y)
 		}
 	}
@@ -70,10 +71,11 @@ func (b *binder) described() *Meaning {
 	m := &Meaning{PerLane: b.entry.perLane}
 	for _, f := range b.entry.fields {
 		if f.name == "valid" {
-			m.Malformed = !b.compile(f.formula, len(b.layers), nil).IsTrue()
+			m.Malformed = !b.holds(f.formula, len(b.layers))
 		} else if at := slices.Index(conditions, f.name); at >= 0 {
-			if t := b.compile(f.formula, len(b.layers), nil); !t.Constant || t.IsTrue() || f.name == "jump" {
-				*[]**formula.Term{&m.Poison, &m.Trap, &m.Jump}[at] = &t
+			t := b.check(f.formula, len(b.layers), nil)
+			if bits, constant := formula.Constant(t); !constant || bits != 0 || f.name == "jump" {
+				*[]**formula.Code{&m.Poison, &m.Trap, &m.Jump}[at] = new(formula.Compile(t))
 			}
 		} else {
 			m.Results = b.addResult(m.Results, f)
@@ -88,7 +90,7 @@ func (b *binder) described() *Meaning {
 	for _, slot := range b.definitions() {
 		given := func(r Result) bool { return r.Slot == slot }
 		if !slices.ContainsFunc(m.Results, given) && !slices.ContainsFunc(m.OnEntry, given) && (m.Access == nil || m.Access.Slot != slot) {
-			m.Results = append(m.Results, Result{slot, formula.Term{Eval: (*formula.Env).Undefined}})
+			m.Results = append(m.Results, Result{slot, formula.Compile(term.New(term.Undefined, term.Int))})
 		}
 	}
 	// A control that no formula looked at may change the operation, and so may a
@@ -113,12 +115,12 @@ func (b *binder) addResult(results []Result, f field) []Result {
 		return results // this encoding has no such result
 	}
 	b.unknown = b.unknown || b.width(slot) > 64
-	return append(results, Result{slot, b.written(slot, b.compile(f.formula, len(b.layers), nil))})
+	return append(results, Result{slot, formula.Compile(b.written(slot, b.check(f.formula, len(b.layers), nil)))})
 }
 
 // written passes a result out through the layers.
-func (b *binder) written(slot int, value formula.Term) formula.Term {
-	encoded := func(t formula.Term) formula.Term {
+func (b *binder) written(slot int, value *term.Term) *term.Term {
+	encoded := func(t *term.Term) *term.Term {
 		t, ok := formula.Encoded(t, b.width(slot))
 		b.unknown = b.unknown || !ok
 		return t
@@ -126,9 +128,7 @@ func (b *binder) written(slot int, value formula.Term) formula.Term {
 	for depth, y := range slices.Backward(b.layers) {
 		for _, f := range y.write {
 			if b.slot(f.name) == slot {
-				result := encoded(value)
-				result.Width = b.width(slot)
-				value = b.compile(f.formula, depth, &result)
+				value = b.check(f.formula, depth, formula.Sized(encoded(value), b.width(slot)))
 			}
 		}
 	}
@@ -141,11 +141,10 @@ func (b *binder) access(e *accessEntry) *Access {
 		b.unknown = true
 		return nil
 	}
-	a.Address = b.compile(e.address, len(b.layers), nil)
+	a.Address = formula.Compile(b.check(e.address, len(b.layers), nil))
 	if e.bytes != nil {
-		if t := b.compile(e.bytes, len(b.layers), nil); t.Constant {
-			a.Bytes = int(min(t.Eval(nil).Bits, 1<<12))
-		}
+		bytes, _ := formula.Constant(b.check(e.bytes, len(b.layers), nil))
+		a.Bytes = int(min(bytes, 1<<12))
 	}
 	memory := b.instr.MemOperands()
 	a.Invariant = len(memory) == 1 && memory[0].Invariant
@@ -163,20 +162,18 @@ func (b *binder) opaque() *Meaning {
 	acrossLanes := b.opcode.Is(targets.IsConvergent) && !slices.ContainsFunc(b.layers, func(y *layer) bool { return y.laneWise })
 	m := &Meaning{Opaque: true, ReadsMemory: b.opcode.Is(targets.MayLoad)}
 	m.PerLane = !acrossLanes && slices.Contains(b.opcode.ImplicitUses, mask)
-	var inputs []formula.Term
-	digest := formula.Slot(len(b.instr.Ops)+len(b.set.Registers), 64)
+	list := term.New(term.MakeList, term.Nil) // of the inputs, which depend on what the layers read for the results
 	for ordinal, slot := range b.definitions() {
-		// inputs is complete before any term runs.
-		result := formula.Digest(b.family+strconv.Itoa(ordinal), &inputs)
-		m.Results = append(m.Results, Result{slot, b.written(slot, result)})
+		result := &term.Term{Op: term.Digest, Type: term.Int, Args: []*term.Term{list}, Int: int64(formula.Hash(b.family + strconv.Itoa(ordinal)))}
+		m.Results = append(m.Results, Result{slot, formula.Code{Term: b.written(slot, result)}})
 	}
-	inputs = append(inputs, digest)
+	inputs := []*term.Term{formula.Slot(len(b.instr.Ops)+len(b.set.Registers), 64)}
 	// What a layer has read is accounted for, so every encoding has the same inputs.
-	sources := map[int]formula.Term{}
+	sources := map[int]*term.Term{}
 	for k := range b.instr.Explicit() {
 		name, o := b.nameOf(k), &b.instr.Ops[k]
 		if slices.Contains(b.set.ignored, name) && !acrossLanes {
-			sources[k] = formula.Term{}
+			sources[k] = nil
 		} else if !acrossLanes && name != "" && !o.IsDef() && !b.isControl(k) && b.width(k) <= 64 && (!b.read[k] || b.isLayered(name)) {
 			sources[k] = b.name(name, len(b.layers))
 		}
@@ -184,7 +181,7 @@ func (b *binder) opaque() *Meaning {
 	for k := range b.instr.Ops {
 		source, isSource := sources[k]
 		switch o := &b.instr.Ops[k]; {
-		case source.Eval != nil:
+		case source != nil:
 			inputs = append(inputs, source)
 		case isSource || o.IsDef() || b.read[k]:
 		case o.Kind == mir.Register:
@@ -197,7 +194,10 @@ func (b *binder) opaque() *Meaning {
 			inputs = append(inputs, formula.Text(b.nameOf(k)), b.operand(k))
 		}
 	}
-	m.Reads = b.reads()
+	list.Args, m.Reads = inputs, b.reads()
+	for k, r := range m.Results {
+		m.Results[k].Value = formula.Compile(r.Value.Term)
+	}
 	return m
 }
 
@@ -240,18 +240,24 @@ func (b *binder) isControl(k int) bool {
 	return info.Kind != targets.RegisterOrImmediate && info.Name != 0 && !slices.Contains(b.set.ignored, info.Name.String())
 }
 
-// questions are the functions of a string that compile answers.
+// questions are the functions of a string that check answers.
 var questions = []string{"has", "is", "flag"}
 
-// compile gives a formula's term, with its operands read through the first depth layers.
-func (b *binder) compile(f *located, depth int, result *formula.Term) formula.Term {
-	t, err := f.Compile(formula.Scope{
+// holds reports whether the instruction alone makes a formula true.
+func (b *binder) holds(f *located, depth int) bool {
+	bits, _ := formula.Constant(b.check(f, depth, nil))
+	return bits != 0
+}
+
+// check gives a formula's term, with its operands read through the first depth layers.
+func (b *binder) check(f *located, depth int, result *term.Term) *term.Term {
+	t, err := f.Check(formula.Scope{
 		Functions: b.set.functions,
-		Name: func(name string) (formula.Term, error) {
+		Name: func(name string) *term.Term {
 			if name == "result" && result != nil {
-				return *result, nil
+				return result
 			}
-			return b.name(name, depth), nil
+			return b.name(name, depth)
 		},
 		Questions: map[string]func(string) bool{
 			"has": b.cpu.Has,
@@ -273,5 +279,5 @@ func (b *binder) compile(f *located, depth int, result *formula.Term) formula.Te
 	if b.unknown = true; !errors.Is(err, formula.ErrUnknown) {
 		b.err = cmp.Or(b.err, f.errorf("for %s: %v", b.instr.Op, err))
 	}
-	return formula.Int(0)
+	return term.IntLiteral(0)
 }

@@ -48,7 +48,7 @@ type Meaning struct {
 	OnEntry []Result
 	// Where Poison holds all results are poison. Where Trap holds the behaviour
 	// is undefined. If Jump holds control goes to the block operand. Each may be nil.
-	Poison, Trap, Jump *formula.Term
+	Poison, Trap, Jump *formula.Code
 	Access             *Access
 
 	// Digested are the slots of an opaque instruction that no term reads by itself.
@@ -60,7 +60,7 @@ type Meaning struct {
 // Result is the new value of a slot.
 type Result struct {
 	Slot  int
-	Value formula.Term
+	Value formula.Code
 }
 
 // Access is a load or a store.
@@ -68,7 +68,7 @@ type Access struct {
 	Slot      int // of the data
 	Store     bool
 	Space     uint64
-	Address   formula.Term
+	Address   formula.Code
 	Bytes     int
 	Extend    string // what fills the rest of a loaded register: "zero", "sign" or "" for undefined bits
 	Invariant bool

@@ -7,38 +7,35 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
 // name gives the value of a name in a formula, seen through the first depth layers.
-func (b *binder) name(name string, depth int) formula.Term {
+func (b *binder) name(name string, depth int) *term.Term {
 	if text, ok := b.captures[name]; ok {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return formula.Int(n)
+			return term.IntLiteral(n)
 		}
 		return formula.Text(text)
 	}
 	switch name {
 	case "lanes":
-		return formula.Int(int64(b.Lanes))
+		return term.IntLiteral(int64(b.Lanes))
 	case "memoryBytes":
 		if memory := b.instr.MemOperands(); len(memory) == 1 && memory[0].Size > 0 {
-			return formula.Int(memory[0].Size)
+			return term.IntLiteral(memory[0].Size)
 		}
-		return formula.Int(0)
+		return term.IntLiteral(0)
 	}
 	slot := b.slot(name)
 	if slot < 0 {
-		absent := formula.Int(0)
-		absent.Absent = true
-		return absent
+		return term.New(term.Absent, term.Int)
 	}
 	for at, y := range slices.Backward(b.layers[:depth]) {
 		for _, f := range y.read {
 			if b.slot(f.name) == slot {
-				t := b.compile(f.formula, at, nil)
-				t.Width = b.width(slot)
-				return t
+				return formula.Sized(b.check(f.formula, at, nil), b.width(slot))
 			}
 		}
 	}
@@ -97,24 +94,24 @@ func (b *binder) width(slot int) int {
 }
 
 // operand gives a slot's value, zero-extended if it has a width.
-func (b *binder) operand(slot int) formula.Term {
+func (b *binder) operand(slot int) *term.Term {
 	width := b.width(slot)
 	if slot >= len(b.instr.Ops) || b.instr.Ops[slot].Kind == mir.Register {
 		return formula.Slot(slot, width)
 	}
-	var t formula.Term
+	var t *term.Term
 	switch o := &b.instr.Ops[slot]; {
 	case o.IsInt() && width > 0:
-		t = formula.Int(o.Imm & int64(formula.Mask(width)))
+		t = term.IntLiteral(o.Imm & int64(formula.Mask(width)))
 	case o.Kind == mir.Float:
-		t = formula.Float(math.Float64frombits(uint64(o.Imm)))
+		t = term.FloatLiteral(math.Float64frombits(uint64(o.Imm)))
 	case o.Kind == mir.SubRegIndex:
 		t = formula.Text(o.Sub.String())
 	case o.IsInt() || o.Kind == mir.BlockRef:
-		t = formula.Int(o.Imm)
+		t = term.IntLiteral(o.Imm)
 	default:
 		// A symbol stands for an aligned address that fits any operand.
-		t = formula.Int(int64(formula.Hash(o.Text) & 0x7fff_f000))
+		t = term.IntLiteral(int64(formula.Hash(o.Text) & 0x7fff_f000))
 		t.Text = strings.Clone(o.Text)
 	}
 	t.Width = width

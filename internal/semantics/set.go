@@ -80,14 +80,12 @@ func (s *Set) Lanes(cpu *targets.Subtarget) (int, error) {
 		return 1, nil
 	}
 	b := binder{set: s, cpu: cpu, instr: &mir.Instr{}, opcode: &targets.Opcode{}}
-	t := b.compile(s.Wave.lanes, 0, nil)
+	n, _ := formula.Constant(b.check(s.Wave.lanes, 0, nil))
 	if b.err != nil {
 		return 0, b.err
 	}
-	if t.Constant {
-		if n := t.Eval(nil).Bits; n > 0 && n <= 64 && n&(n-1) == 0 {
-			return int(n), nil
-		}
+	if n > 0 && n <= 64 && n&(n-1) == 0 {
+		return int(n), nil
 	}
 	return 0, s.Wave.lanes.errorf("a wave has a power of two of lanes, up to 64")
 }

@@ -1,14 +1,11 @@
 package lint
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/parser"
-
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/matcher"
 )
 
@@ -19,36 +16,30 @@ func implied(earlier, later *dsl.Case, names matcher.Renaming) bool {
 	for slot := range later.Names {
 		own[slot] = matcher.Image{Slot: slot}
 	}
-	known := guardsOf(later, own)
-	for _, guard := range guardsOf(earlier, names) {
-		if guard == nil || !slices.ContainsFunc(known, func(k ast.Node) bool { return k != nil && k.String() == guard.String() }) && !inBounds(guard, known) {
-			return false
-		}
-	}
-	return true
+	known := slices.DeleteFunc(guardsOf(later, own), func(guard *term.Term) bool { return guard == nil })
+	return !slices.ContainsFunc(guardsOf(earlier, names), func(guard *term.Term) bool {
+		return guard == nil || !slices.ContainsFunc(known, guard.Equal) && !inBounds(guard, known)
+	})
 }
 
-// guardsOf parses the guards of c, with each name replaced by its image and each
+// guardsOf returns the guards of c, with each name replaced by its image and each
 // "let" by its value. A guard is nil if it has a name with no image.
-func guardsOf(c *dsl.Case, names matcher.Renaming) (guards []ast.Node) {
-	r := renamer{texts: map[string]string{}}
-	for slot, name := range c.Names {
-		switch image, ok := names[slot]; {
-		case ok && image.Literal != nil && image.Literal.IsInt() && image.Literal.Imm == int64(int16(image.Literal.Imm)): // a wider one may wrap
-			r.texts[name.Text] = fmt.Sprint(image.Literal.Imm)
-		case ok && image.Slot != dsl.NoSlot:
-			r.texts[name.Text] = fmt.Sprint("_", image.Slot)
-		default:
-			r.texts[name.Text] = ""
+func guardsOf(c *dsl.Case, names matcher.Renaming) (guards []*term.Term) {
+	values := map[int]*term.Term{}
+	for slot, image := range names {
+		if k := image.Literal; k != nil && k.IsInt() && k.Imm == int64(int16(k.Imm)) { // a wider one may wrap
+			values[slot] = term.IntLiteral(k.Imm)
+		} else if image.Slot != dsl.NoSlot {
+			values[slot] = &term.Term{Op: term.Name, Slot: image.Slot}
 		}
 	}
 	for _, step := range c.Steps {
 		switch s := step.(type) {
 		case *dsl.Where:
-			guards = append(guards, r.rename(s.Cond))
+			guards = append(guards, substitute(s.Cond, values))
 		case *dsl.Let:
-			if value := r.rename(s.Value); value != nil && len(value.String()) < maxExpansion {
-				r.texts[c.Names[s.Slot].Text] = value.String()
+			if value := substitute(s.Value, values); value != nil && isSmall(value) {
+				values[s.Slot] = value
 			}
 		}
 	}
@@ -56,63 +47,62 @@ func guardsOf(c *dsl.Case, names matcher.Renaming) (guards []ast.Node) {
 }
 
 // maxExpansion keeps a chain of lets from doubling an expression without end.
-const maxExpansion = 1 << 12
+const maxExpansion = 1 << 11
 
-// renamer replaces the names in an expression by texts; "" stands for an unknown value.
-type renamer struct {
-	texts  map[string]string
-	failed bool
-}
-
-func (r *renamer) rename(e *dsl.Expr) ast.Node {
-	tree, err := parser.Parse(e.Text)
-	if err != nil || e.Effects {
-		return nil
-	}
-	r.failed = false
-	if ast.Walk(&tree.Node, r); r.failed {
-		return nil
-	}
-	return tree.Node
-}
-
-// Visit implements ast.Visitor.
-func (r *renamer) Visit(node *ast.Node) {
-	if name, ok := (*node).(*ast.IdentifierNode); ok {
-		if text, isLocal := r.texts[name.Value]; isLocal {
-			tree, err := parser.Parse(text)
-			if r.failed = r.failed || err != nil; err == nil {
-				ast.Patch(node, tree.Node)
-			}
+func isSmall(t *term.Term) bool {
+	size := 0
+	for range t.All() {
+		if size++; size > maxExpansion {
+			return false
 		}
 	}
+	return true
+}
+
+// substitute returns e's tree with values for its names, or nil if one has none. It leaves out
+// conversions, as one pattern may bind as any operand what another binds as a register.
+func substitute(e *dsl.Expr, values map[int]*term.Term) *term.Term {
+	complete := !e.Effects
+	var image func(*term.Term) *term.Term
+	image = func(t *term.Term) *term.Term {
+		if t.Op == term.Widen || t.Op == term.Convert {
+			return image(t.Args[0])
+		} else if t.Op != term.Name {
+			return t.Map(image)
+		}
+		complete = complete && values[t.Slot] != nil
+		return values[t.Slot]
+	}
+	if tree := image(e.Tree); complete {
+		return tree
+	}
+	return nil
 }
 
 // bound says that a term lies from low to high or, with outside, does not.
 type bound struct {
-	term      ast.Node
+	term      *term.Term
 	low, high int64
 	outside   bool
 }
 
 // boundOf reads a comparison of a term with an integer on its right.
-func boundOf(guard ast.Node) (b bound, ok bool) {
-	comparison, ok := guard.(*ast.BinaryNode)
-	if !ok {
+func boundOf(guard *term.Term) (b bound, ok bool) {
+	if len(guard.Args) != 2 {
 		return b, false
 	}
-	n, ok := integer(comparison.Right)
-	b = bound{comparison.Left, math.MinInt64, math.MaxInt64, false}
-	switch comparison.Operator {
-	case "==", "!=":
-		b.low, b.high, b.outside = n, n, comparison.Operator == "!="
-	case "<":
-		b.high = n - 1
-	case "<=":
+	n, ok := guard.Args[1].Integer()
+	b = bound{guard.Args[0], math.MinInt64, math.MaxInt64, false}
+	switch guard.Op {
+	case term.Same, term.Different:
+		b.low, b.high, b.outside = n, n, guard.Op == term.Different
+	case term.Less:
+		b.high, ok = n-1, ok && n > math.MinInt64
+	case term.LessOrEqual:
 		b.high = n
-	case ">":
+	case term.Greater:
 		b.low, ok = n+1, ok && n < math.MaxInt64
-	case ">=":
+	case term.GreaterOrEqual:
 		b.low = n
 	default:
 		return b, false
@@ -120,30 +110,19 @@ func boundOf(guard ast.Node) (b bound, ok bool) {
 	return b, ok
 }
 
-func integer(node ast.Node) (int64, bool) {
-	if minus, ok := node.(*ast.UnaryNode); ok && minus.Operator == "-" {
-		n, ok := integer(minus.Node)
-		return -n, ok
-	}
-	if literal, ok := node.(*ast.IntegerNode); ok {
-		return int64(literal.Value), true
-	}
-	return 0, false
-}
-
 // inBounds reports whether guard is a comparison that the known ones settle.
-func inBounds(guard ast.Node, known []ast.Node) bool {
+func inBounds(guard *term.Term, known []*term.Term) bool {
 	want, ok := boundOf(guard)
 	if !ok {
 		return false
 	}
 	low, high := int64(math.MinInt64), int64(math.MaxInt64)
-	n, bounded := integer(want.term)
+	n, bounded := want.term.Integer()
 	if bounded {
 		low, high = n, n
 	}
 	for _, k := range known {
-		if b, ok := boundOf(k); ok && !b.outside && b.term.String() == want.term.String() {
+		if b, ok := boundOf(k); ok && !b.outside && b.term.Equal(want.term) {
 			low, high, bounded = max(low, b.low), min(high, b.high), true
 		}
 	}

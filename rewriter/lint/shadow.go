@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -51,7 +52,7 @@ func isDecisive(c *dsl.Case) bool {
 		case *dsl.Redirect:
 			takesRoot = true
 		case *dsl.Erase:
-			takesRoot = takesRoot || s.Root != dsl.NoSlot && s.Inst.Text == c.Names[s.Root].Text
+			takesRoot = takesRoot || s.Inst.Tree.Op == term.Name && s.Inst.Tree.Slot == s.Root
 		default:
 			return false
 		}
@@ -61,14 +62,14 @@ func isDecisive(c *dsl.Case) bool {
 
 // onEveryCPU reports whether a line names an opcode that the target's generic CPU has.
 func onEveryCPU(target *targets.Target, line *dsl.BuildLine) bool {
-	op := target.Opcode(mir.Intern(line.Opcode.Text))
+	op, isNamed := line.Opcode.Tree.Ref.(*targets.Opcode)
 	cpu, err := target.Subtarget("", "")
-	return op != nil && err == nil && cpu.Available(op)
+	return isNamed && err == nil && cpu.Available(op)
 }
 
 // beats reports whether a decisive case succeeds wherever a later one would.
 func beats(earlier, later *dsl.Case) bool {
-	if when, other := earlier.Part.When, later.Part.When; when != nil && (other == nil || when.Text != other.Text) {
+	if when, other := earlier.Part.When, later.Part.When; when != nil && (other == nil || !when.Tree.Equal(other.Tree)) {
 		return false
 	}
 	if later.Unchecked&^earlier.Unchecked != 0 || slices.ContainsFunc(later.Preserves, func(r mir.Reg) bool { return !slices.Contains(earlier.Preserves, r) }) {

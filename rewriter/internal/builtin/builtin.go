@@ -32,7 +32,7 @@ type Topic struct {
 // Topics returns all built-ins.
 var Topics = sync.OnceValue(func() []Topic {
 	return []Topic{
-		{"Integers", integers()},
+		{"Integers", dsl.IntegerFunctions()},
 		{"The CPU and the function", machine()},
 		{"Instructions and opcodes", instructions()},
 		{"Registers and operands", registers()},
