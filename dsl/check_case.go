@@ -53,7 +53,7 @@ func (p *Program) checkDefinition(part *Part, decl *syntax.Definition) {
 		}
 		value := s.expr(decl.Value.Span, orAny(def.Result))
 		def.Result, def.short, def.effects = value.Type, &Closed{value, len(s.names)}, value.Effects
-		part.shortNames = s.names
+		part.shortNames, part.calls = s.names, s.calls
 	case len(decl.Steps) > 0 && len(decl.Cases) > 0:
 		p.errorf(Pos{file, decl.Steps[0].Pos.Offset}, "this step stands in no case")
 	case len(decl.Steps) > 0:
@@ -102,7 +102,7 @@ func (p *Program) checkCase(part *Part, name string, params []syntax.Param, body
 		}
 	}
 	out.Steps = c.steps(body.Steps)
-	out.Names = s.names
+	out.Names, part.calls = s.names, addNew(part.calls, s.calls...)
 	c.findDispatch()
 	for _, step := range out.Steps {
 		if find, ok := step.(*Find); ok {
@@ -257,6 +257,7 @@ func (c *caseChecker) do(at At, e *syntax.Expr) Step {
 		c.errorf(c.at(e.Start), "%s cannot take %d arguments", step.Action.Signature(), len(args))
 		return step
 	}
+	c.calls = addNew(c.calls, step.Action)
 	for k, arg := range args {
 		step.Args = append(step.Args, c.expr(arg, step.Action.Params[k].Type))
 	}

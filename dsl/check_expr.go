@@ -60,7 +60,7 @@ func (c *exprChecker) finish(tree *term.Term, want Type, what string) *Expr {
 	if c.effects = c.effects || e.Effects; e.opaque {
 		c.search = nil
 	}
-	e.Eval = c.evaluator(tree)
+	e.Eval, c.calls = c.evaluator(tree), addNew(c.calls, e.Calls...)
 	for _, part := range c.shown {
 		if e.Effects && newExpr(c.start, "", part.tree).Effects {
 			break

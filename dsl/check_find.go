@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl/internal/syntax"
+	"github.com/rewrite/rewrite/internal/term"
 )
 
 func (c *caseChecker) find(at At, f *syntax.Find) Step {
@@ -61,10 +62,14 @@ func (c *caseChecker) find(at At, f *syntax.Find) Step {
 	step.Stateless = f.Within == nil && f.As == nil && len(f.Tracks) == 0 && !slices.ContainsFunc(step.Until, func(e *Expr) bool {
 		return slices.ContainsFunc(slices.Concat(e.Reads, e.OpcodeReads), func(slot int) bool { return slot < outer })
 	})
-	step.Late = c.effects
-	c.search, step.FromSlot = &searchScope{step, outer}, NoSlot
-	if slot, ok := c.visible[step.From.Text]; ok && !step.Forward && len(step.Until) == 0 && step.Within != nil && step.Within.KnownBy(NoSlot) {
-		step.Window, step.FromSlot = true, slot
+	c.search, step.FromSlot, step.AfterEdits = &searchScope{step, outer}, NoSlot, c.effects
+	from := step.From.Tree
+	if from.Op == term.Convert {
+		from = from.Args[0]
 	}
+	if from.Op == term.Name && !step.Forward && len(step.Until) == 0 && step.Within != nil && step.Within.KnownBy(NoSlot) {
+		step.FromSlot = from.Slot
+	}
+	step.Window, step.Late = step.FromSlot != NoSlot, step.AfterEdits
 	return step
 }

@@ -16,10 +16,11 @@ type Expr struct {
 	Tree *term.Term // for this module's own packages
 	Eval func(*Frame) Value
 
-	Reads       []int // slots whose values it reads
-	OpcodeReads []int // slots of instructions whose opcodes it reads
-	Impure      bool  // it asks something about the machine function
-	Effects     bool  // it calls a function that builds instructions
+	Reads       []int         // slots whose values it reads
+	OpcodeReads []int         // slots of instructions whose opcodes it reads
+	Impure      bool          // it asks something about the machine function
+	Effects     bool          // it calls a function that builds instructions
+	Calls       []*Definition // the functions of rule files that it calls itself
 
 	// Equals is set if the expression is "name == integer".
 	Equals *Equality
@@ -69,9 +70,7 @@ func constantExpr(pos Pos, text string, v Value) *Expr {
 func (e *Expr) addEffects(t *term.Term) {
 	switch t.Op {
 	case term.Name:
-		if !slices.Contains(e.Reads, t.Slot) {
-			e.Reads = append(e.Reads, t.Slot)
-		}
+		e.Reads = addNew(e.Reads, t.Slot)
 	case term.OpcodeOf:
 		if inst := t.Args[0].Bare(); inst.Op == term.Name {
 			e.OpcodeReads = append(e.OpcodeReads, inst.Slot)
@@ -86,7 +85,7 @@ func (e *Expr) addEffects(t *term.Term) {
 		def := t.Ref.(*Definition)
 		e.Impure = e.Impure || def.short == nil || def.short.Impure
 		e.opaque = e.opaque || def.short == nil || def.short.opaque
-		e.Effects = e.Effects || def.effects
+		e.Effects, e.Calls = e.Effects || def.effects, addNew(e.Calls, def)
 	}
 	for _, arg := range t.Args {
 		e.addEffects(arg)

@@ -69,3 +69,31 @@ func TestErrorsOfAWholeFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartListsWhatItCalls(t *testing.T) {
+	var l rewriter.Loader
+	l.AddText("x.rules", `target generic
+func deep(i) { yield 1 }
+func short(i) = deep(i) + deep(i)
+func weight(i) = 2
+action drop(i) { erase i }
+rule r {
+  match i: G_ADD
+  find j: G_SUB before i within 3 by weight
+  where any([j], short(#) > 0)
+  each k in [j] do drop(k)
+}`)
+	rules, err := l.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, part := range rules.Program().Parts {
+		for _, def := range part.Calls() {
+			got = append(got, part.Definition.Keyword+" calls "+def.Name)
+		}
+	}
+	if want := []string{"func calls deep", "rule calls weight", "rule calls short", "rule calls drop"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -137,21 +137,35 @@ type Part struct {
 	symbol  *Symbol
 	checked bool
 	cases   []*Case
+	calls   []*Definition
 
 	shortNames []Name // of "func f() = ..."
 }
 
-// Cases returns the cases of p. For an embedded file that checks them, and
-// panics with a Fault if they are wrong.
-func (p *Part) Cases() []*Case {
+// Checked returns the cases of p. For an embedded file it first checks them.
+func (p *Part) Checked() ([]*Case, error) {
 	p.program.checking.Lock()
 	defer p.program.checking.Unlock()
 	p.program.checkPart(p)
 	if len(p.program.faults) > 0 {
-		Faultf("%v", p.program.errors())
+		return nil, p.program.errors()
 	}
-	return p.cases
+	return p.cases, nil
 }
+
+// Cases is Checked, but panics with a Fault in place of an error.
+func (p *Part) Cases() []*Case {
+	cases, err := p.Checked()
+	if err != nil {
+		Faultf("%v", err)
+	}
+	return cases
+}
+
+// Calls returns the actions and functions that a checked part calls itself. Their own
+// parts may not be checked yet, while all else that it uses is. A function of one
+// expression is among them; its part has no cases, but may have calls.
+func (p *Part) Calls() []*Definition { return p.calls }
 
 // Safety is a set of safety conditions.
 type Safety uint8

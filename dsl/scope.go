@@ -17,6 +17,7 @@ type scope struct {
 	visible map[string]int
 	effects bool // something in it builds instructions
 	search  *searchScope
+	calls   []*Definition
 }
 
 func (p *Program) newScope(file *File) *scope {
@@ -26,6 +27,16 @@ func (p *Program) newScope(file *File) *scope {
 func (s *scope) at(offset int) Pos { return Pos{s.file, offset} }
 
 func (s *scope) text(span syntax.Span) string { return s.file.Text[span.Start:span.End] }
+
+// addNew appends the elements that list lacks.
+func addNew[T comparable](list []T, elems ...T) []T {
+	for _, elem := range elems {
+		if !slices.Contains(list, elem) {
+			list = append(list, elem)
+		}
+	}
+	return list
+}
 
 // temp returns a slot that has no name.
 func (s *scope) temp(t Type) int {

@@ -44,6 +44,11 @@ func (p *Pattern) OpcodeOnly() bool {
 	return len(p.Lines) == 1 && len(root.Operands) == 0 && root.Open && root.NumDefs < 0 && root.NumUses == 0 && root.Flags == 0 && root.Via == NoSlot
 }
 
+// MatchesEvery reports whether p matches every instruction that is written with the opcode op.
+func (p *Pattern) MatchesEvery(op mir.Sym) bool {
+	return p.OpcodeOnly() && (p.Lines[0].Opcodes == nil || p.Lines[0].Opcodes.Has(op))
+}
+
 // PatternOperand tests and binds one operand.
 type PatternOperand struct {
 	Text  string
@@ -102,10 +107,14 @@ type Find struct {
 	Until    []*Expr
 	// Stateless is set if what the search can reach depends on nothing but where it starts.
 	Stateless bool
-	// Window is set if it goes back from the name in FromSlot, and only a constant Within ends it.
-	Window   bool
+	// FromSlot is the name from which it goes back, if only a constant Within ends it. Otherwise it is NoSlot.
 	FromSlot int
-	// Late is set if an earlier step of its case may have changed the function.
+	// AfterEdits is set if an earlier step of its case may have changed the function.
+	AfterEdits bool
+
+	// Deprecated: Compare FromSlot with NoSlot.
+	Window bool
+	// Deprecated: Use AfterEdits.
 	Late bool
 
 	invariants []int // slots; see Frame.StartOffers

@@ -22,9 +22,9 @@ type Choice uint32
 // instruction for a root line that no register leads to. The next choice is 0
 // when none is left.
 func Try(f *dsl.Frame, p *dsl.Pattern, root dsl.Value, choice Choice) (ok bool, next Choice) {
-	if line := p.Lines[0]; p.OpcodeOnly() && root.Kind == dsl.Inst && !root.Commuted() {
-		f.Slots[line.Inst] = root
-		return line.Opcodes == nil || line.Opcodes.Has(root.Instr().Op), 0
+	if p.OpcodeOnly() && root.Kind == dsl.Inst && !root.Commuted() {
+		f.Slots[p.Lines[0].Inst] = root
+		return p.MatchesEvery(root.Instr().Op), 0
 	}
 	stop, next := run(f, p, root, choice)
 	return stop.line == len(p.Lines), next

@@ -49,7 +49,7 @@ func (a *Automaton) addVariants(variants []*variant, order int, op mir.Sym) []*v
 	if len(forms) == 0 {
 		return variants
 	}
-	settled := a.lifting >= Patterns && c.Dispatch != nil && c.Dispatch.OpcodeOnly() && (c.Dispatch.Lines[0].Opcodes == nil || c.Dispatch.Lines[0].Opcodes.Has(op))
+	settled := a.lifting >= Patterns && c.Dispatch != nil && c.Dispatch.MatchesEvery(op)
 	at := slices.IndexFunc(a.shared[order], func(known *Candidate) bool { return known.Settled == settled && slices.Equal(known.Steps, steps) })
 	if at < 0 {
 		at, a.shared[order] = len(a.shared[order]), append(a.shared[order], &Candidate{c, slices.Clone(steps), order, settled, a.constant(c, steps, settled)})

@@ -40,7 +40,7 @@ func constructs(steps []dsl.Step, into map[string]bool) {
 		case *dsl.Find:
 			for name, has := range map[string]bool{
 				"before": !s.Forward, "after": s.Forward, "in block": s.InBlock, "within": s.Within != nil, "by": s.By != nil,
-				"as": s.Distance != dsl.NoSlot, "track": len(s.Tracks) > 0, "until": len(s.Until) > 0, "unbounded": s.Stateless, "window": s.Window,
+				"as": s.Distance != dsl.NoSlot, "track": len(s.Tracks) > 0, "until": len(s.Until) > 0, "unbounded": s.Stateless, "window": s.FromSlot != dsl.NoSlot,
 			} {
 				into[name] = into[name] || has
 			}

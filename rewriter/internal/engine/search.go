@@ -157,7 +157,7 @@ func (w *walk) traces() int { return w.watches + len(w.notes) }
 
 func (w *walk) origin(from *path) bool {
 	var place dsl.Value
-	if w.Window {
+	if w.FromSlot != dsl.NoSlot {
 		place = w.frame.Slots[w.FromSlot]
 	} else {
 		place = w.From.Eval(w.frame)

@@ -68,7 +68,7 @@ func (s *site) learnFit(op mir.Sym) fit {
 	line, found := s.pattern.Lines[0], excluded
 	if s.plain {
 		found = mayMatch
-	} else if s.pattern.OpcodeOnly() && (line.Opcodes == nil || line.Opcodes.Has(op)) {
+	} else if s.pattern.MatchesEvery(op) {
 		found = matches
 	} else if matcher.Admits(s.context, line, op) {
 		found = mayMatch
@@ -153,7 +153,7 @@ func (m *Machine) hopeless(c *dsl.Case, subject dsl.Value) bool {
 		return false
 	}
 	for _, step := range c.Finds {
-		if s := m.site(step); step.Late {
+		if s := m.site(step); step.AfterEdits {
 			break
 		} else if !m.occurs(s) {
 			m.searches.lacking = grown(m.searches.lacking, c.ID+1)

@@ -25,7 +25,7 @@ type window struct {
 
 // hasWindow reports whether the walk is a window over a function with no uncommitted change.
 func (w *walk) hasWindow() bool {
-	return w.Window && w.start != nil && w.logged() == 0 && !w.config.PlainSweeps && w.config.ExplainLine == 0
+	return w.FromSlot != dsl.NoSlot && w.start != nil && w.logged() == 0 && !w.config.PlainSweeps && w.config.ExplainLine == 0
 }
 
 // recallWindow offers the part of the latest window that is in reach, if that holds all of this one.
