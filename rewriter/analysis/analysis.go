@@ -28,6 +28,7 @@ type Function struct {
 	behind    *regionsBehind
 	parting   []int32
 	live      map[mir.Reg]*liveness
+	following []*liveness // the values of live
 
 	indexes          [][]*blockIndex // by block
 	accesses         map[string][]mir.MemOperand
@@ -41,7 +42,22 @@ type Function struct {
 
 // New returns the analyses of f, which must have been parsed. It computes nothing.
 func New(f *mir.Function, t *targets.Target) *Function {
-	return &Function{f: f, target: t}
+	a := &Function{f: f, target: t}
+	f.Observe(a.observe)
+	return a
+}
+
+// observe keeps the analyses true. Those of the graph need nothing, since no edit changes that.
+func (a *Function) observe(e mir.Event) {
+	if e.Kind != mir.Touched {
+		return
+	}
+	if a.indexes != nil {
+		a.updateIndexes(e.Instr)
+	}
+	for _, l := range a.following {
+		l.update(e.Instr)
+	}
 }
 
 // block returns the block of a node, or nil for a virtual root and for none.

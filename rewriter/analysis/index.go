@@ -56,7 +56,6 @@ func (a *Function) index(about topic, b *mir.Block) *sequence {
 	}
 	if a.indexes == nil {
 		a.indexes = make([][]*blockIndex, len(a.f.Blocks))
-		a.f.Watch(a.updateIndexes)
 	}
 	for _, known := range a.indexes[b.Index] {
 		if known.about == about {

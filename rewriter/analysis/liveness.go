@@ -183,7 +183,7 @@ func (a *Function) physicalLiveness(r mir.Reg) *liveness {
 		a.live = map[mir.Reg]*liveness{}
 	}
 	a.live[r] = l
-	a.f.Watch(l.update)
+	a.following = append(a.following, l)
 	return l
 }
 

@@ -31,20 +31,10 @@ type Edit struct {
 // a mark for Rollback.
 func (f *Function) Edits() []Edit { return f.journal }
 
-// Watch has changed called whenever an instruction has entered or left its block
-// or had an operand set, by an edit or by its undoing. It is for keeping an index
-// of the code true, and must not edit.
-func (f *Function) Watch(changed func(*Instr)) { f.watchers = append(f.watchers, changed) }
-
-func (f *Function) notify(i *Instr) {
-	for _, changed := range f.watchers {
-		changed(i)
-	}
-}
-
 // Commit makes the changes final.
 func (f *Function) Commit() {
 	f.changed = f.changed || len(f.journal) > 0
+	f.notify(Event{Kind: Committed, Edits: f.journal})
 	f.journal = f.journal[:0]
 }
 
@@ -138,7 +128,7 @@ func (f *Function) SetFlags(o *Operand, flags RegFlags) {
 
 func (f *Function) overwrite(o *Operand, to Operand) {
 	to.Parent, to.spelt = o.Parent, 0
-	defer f.notify(o.Parent)
+	defer f.notify(Event{Kind: Touched, Instr: o.Parent})
 	if o.Kind == Register && to.Kind == Register && o.Reg == to.Reg && o.Reg.IsVirtual() && o.Flags&Def == to.Flags&Def {
 		// The operand keeps its place in the chain, so a walk over it stays finite.
 		f.count(o, -1)
@@ -169,7 +159,7 @@ func (f *Function) attach(i *Instr, b *Block, next *Instr) {
 		i.Ops[k].Parent = i
 		f.link(&i.Ops[k])
 	}
-	f.notify(i)
+	f.notify(Event{Kind: Touched, Instr: i})
 }
 
 func (f *Function) detach(i *Instr) {
@@ -187,7 +177,7 @@ func (f *Function) detach(i *Instr) {
 	for k := range i.Ops {
 		f.unlink(&i.Ops[k])
 	}
-	f.notify(i)
+	f.notify(Event{Kind: Touched, Instr: i})
 }
 
 const (
@@ -211,6 +201,7 @@ func (f *Function) number(i *Instr) {
 		return
 	}
 	f.Renumbered++
+	defer f.notify(Event{Kind: Renumbered})
 	count, end := uint64(1), i.Next
 	for end != nil && (end.Order-low)/(count+1) < orderStep*count {
 		count, end = count+1, end.Next

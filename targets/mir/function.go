@@ -12,9 +12,11 @@ type Function struct {
 	// NumInstrs is above the ID of every instruction, removed ones included.
 	NumInstrs int32
 	// Renumbered counts the times that existing instructions got a new Order.
+	//
+	// Deprecated: Observe tells of each time.
 	Renumbered int
 
-	watchers []func(*Instr)
+	observers []func(Event)
 
 	journal []Edit
 	changed bool // an edit has been committed

@@ -102,7 +102,7 @@ func (r *Reader) next() (*Document, error) {
 		if d.isModule = content[0] == '|' || content[0] == '>'; d.isModule {
 			r.module = &Module{text: content[nextLine(content, 0):]}
 		} else if !r.sawContent {
-			if what := foreignText(d.Text[:d.content.end]); what != "" {
+			if what := otherTextFormat(d.Text[:d.content.end]); what != "" {
 				return nil, errorIn(d.File, d.Line, d.Text, int(d.content.start), what)
 			}
 		}
@@ -209,7 +209,7 @@ func (r *Reader) fill() error {
 		return err
 	}
 	if atStart {
-		if what := foreignBytes(r.pending()); what != "" {
+		if what := otherBinaryFormat(r.pending()); what != "" {
 			return r.refuse(what)
 		}
 	}

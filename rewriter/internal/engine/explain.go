@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -51,41 +50,31 @@ func (m *Miss) Progress() int {
 
 // explainer collects misses while the instruction to explain is being tried.
 type explainer struct {
-	on      bool
-	noticed bool    // the current attempt has matched that instruction
-	causes  []*Miss // of the calls that failed in the current step
+	explained []*mir.Instr // those at Config.ExplainLine, as they were read
+	on        bool
+	noticed   bool    // the current attempt has matched that instruction
+	causes    []*Miss // of the calls that failed in the current step
 }
-
-// failure is why a step failed. Its text is made only if someone asks.
-type failure struct {
-	broken dsl.Safety
-	format string
-	args   []any
-}
-
-func failf(format string, args ...any) *failure { return &failure{0, format, args} }
-
-func (f *failure) String() string { return fmt.Sprintf(f.format, f.args...) }
 
 // miss keeps why for a, if no other way of the case got further. It returns false.
-func (m *Machine) miss(a *activation, why *Miss) bool {
+func (r *runner) miss(a *activation, why *Miss) bool {
 	why.Case, why.Matched, why.step = a.Case, a.matched, cmp.Or(why.step, why.Pos.Offset)
-	why.Causes = slices.SortedStableFunc(slices.Values(m.explain.causes), func(a, b *Miss) int { return b.Progress() - a.Progress() })
-	m.explain.causes = nil
+	why.Causes = slices.SortedStableFunc(slices.Values(r.explain.causes), func(a, b *Miss) int { return b.Progress() - a.Progress() })
+	r.explain.causes = nil
 	if a.miss == nil || why.step > a.miss.step || why.step == a.miss.step && why.within > a.miss.within {
 		a.miss = why
 	}
 	return false
 }
 
-func (m *Machine) missGuard(a *activation, guard *dsl.Where) bool {
-	causes := m.explain.causes
+func (r *runner) missGuard(a *activation, guard *dsl.Where) bool {
+	causes := r.explain.causes
 	for _, slot := range slices.Sorted(slices.Values(slices.Concat(guard.Cond.Reads, guard.Cond.OpcodeReads))) {
 		causes = append(causes, a.lets[slot]...)
 	}
-	t := m.testimony(a.frame, guard.Cond)
-	m.explain.causes = slices.Compact(causes)
-	return m.miss(a, &Miss{Pos: guard.Pos, Reason: t.falseBecause(), Details: t.details})
+	t := r.testimony(a.frame, guard.Cond)
+	r.explain.causes = slices.Compact(causes)
+	return r.miss(a, &Miss{Pos: guard.Pos, Reason: t.falseBecause(), Details: t.details})
 }
 
 // keepLet keeps the causes of a nil or false value for the guard that will test it.
@@ -102,50 +91,39 @@ func isNegative(v dsl.Value) bool { return v.IsNil() || v.Kind == dsl.Bool && !v
 
 // afterSuccess returns the causes that are left when a case has succeeded. Those from
 // earlier on are its fellow cases, which matter only if it yielded nil or false.
-func (m *Machine) afterSuccess(a *activation, causes []*Miss, earlier int) []*Miss {
+func (r *runner) afterSuccess(a *activation, causes []*Miss, earlier int) []*Miss {
 	if a.Part.Definition.Keyword != "func" || !isNegative(a.result) {
 		return causes[:earlier]
 	}
 	yield := a.Steps[len(a.Steps)-1].Position()
-	return append(causes, &Miss{Case: a.Case, Pos: yield, Reason: "it yields " + m.Format(a.result), Matched: true, Causes: m.explain.causes, step: a.End.Offset})
+	return append(causes, &Miss{Case: a.Case, Pos: yield, Reason: "it yields " + r.Format(a.result), Matched: true, Causes: r.explain.causes, step: a.End.Offset})
 }
 
-func (m *Machine) findExplained() {
-	for i := range m.Fn.Instrs() {
-		if i.Line == m.config.ExplainLine {
-			m.explained = append(m.explained, &mir.Instr{Ops: slices.Clone(i.Ops[:i.NumExplicit])})
+func (r *runner) findExplained() {
+	for i := range r.Fn.Instrs() {
+		if i.Line == r.config.ExplainLine {
+			r.explain.explained = append(r.explain.explained, &mir.Instr{Ops: slices.Clone(i.Ops[:i.NumExplicit])})
 		}
 	}
 }
 
 // concerns reports whether i is at the line to explain, or shares a register with that instruction.
-func (m *Machine) concerns(i *mir.Instr) bool {
-	for _, explained := range m.explained {
+func (r *runner) concerns(i *mir.Instr) bool {
+	for _, explained := range r.explain.explained {
 		for _, own := range explained.Ops {
-			shares := func(o mir.Operand) bool { return o.Kind == mir.Register && m.overlap(o.Reg, own.Reg) }
+			shares := func(o mir.Operand) bool { return o.Kind == mir.Register && r.Overlap(o.Reg, own.Reg) }
 			if own.Kind == mir.Register && slices.ContainsFunc(i.Ops[:i.NumExplicit], shares) {
 				return true
 			}
 		}
 	}
-	return i.Line == m.config.ExplainLine
+	return i.Line == r.config.ExplainLine
 }
 
 // notice looks for the instruction to explain among those that lines have matched.
-func (m *Machine) notice(f *dsl.Frame, lines []*dsl.PatternLine) {
-	m.explain.causes = nil
+func (r *runner) notice(f *dsl.Frame, lines []*dsl.PatternLine) {
+	r.explain.causes = nil
 	for _, line := range lines {
-		m.explain.noticed = m.explain.noticed || f.Slots[line.Inst].Instr().Line == m.config.ExplainLine
-	}
-}
-
-func (m *Machine) recordAttempt(a *activation, fired bool) {
-	line := m.config.ExplainLine
-	edits := func(e mir.Edit) bool { return e.Instr != nil && e.Kind != mir.Inserted && e.Instr.Line == line }
-	concerned := m.root.Line == line || m.explain.noticed
-	if fired && (m.root.Line == line || slices.ContainsFunc(m.Fn.Edits(), edits)) {
-		m.result.Attempts = append(m.result.Attempts, Attempt{Root: m.root, Firing: len(m.result.Firings)})
-	} else if !fired && concerned && a.miss != nil {
-		m.result.Attempts = append(m.result.Attempts, Attempt{Root: m.root, Text: m.Fn.InstrString(m.root), Miss: a.miss})
+		r.explain.noticed = r.explain.noticed || f.Slots[line.Inst].Instr().Line == r.config.ExplainLine
 	}
 }

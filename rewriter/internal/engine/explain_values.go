@@ -16,7 +16,7 @@ const (
 
 // testimony is what the parts of one expression came to. It is the dsl.Witness of their evaluation.
 type testimony struct {
-	m       *Machine
+	m       *runner
 	frame   *dsl.Frame
 	depth   int
 	expr    *dsl.Expr
@@ -25,20 +25,20 @@ type testimony struct {
 }
 
 // testimony evaluates e again, and then each of its terms, and leaves no trace of that.
-func (m *Machine) testimony(f *dsl.Frame, e *dsl.Expr) *testimony {
-	t := &testimony{m: m, frame: f, depth: m.Depth(), expr: e}
-	explain, witness, before := m.explain, m.Witness, m.mark()
-	m.explain.on, m.Witness = false, t
-	m.valueOf(f, e.Eval)
-	m.Witness = nil
+func (r *runner) testimony(f *dsl.Frame, e *dsl.Expr) *testimony {
+	t := &testimony{m: r, frame: f, depth: r.Depth(), expr: e}
+	explain, witness, before := r.explain, r.Witness, r.Mark()
+	r.explain.on, r.Witness = false, t
+	r.valueOf(f, e.Eval)
+	r.Witness = nil
 	for _, term := range e.Terms {
-		text, value := term.Node.String(), m.valueOf(f, term.Eval)
+		text, value := term.Node.String(), r.valueOf(f, term.Eval)
 		if line := text + " = " + value; text != oneLine(e.Text) && !onlyOwner(e.Text, text) && !slices.Contains(t.values, line) {
 			t.values = append(t.values, line)
 		}
 	}
-	m.rollback(before)
-	m.explain, m.Witness = explain, witness
+	r.Rollback(before)
+	r.explain, r.Witness = explain, witness
 	return t
 }
 
@@ -80,12 +80,12 @@ func (t *testimony) Called(f *dsl.Frame, def *dsl.Definition, body *dsl.Expr) {
 }
 
 // valueOf evaluates a term that the guard itself may have skipped, and so may fault.
-func (m *Machine) valueOf(f *dsl.Frame, eval func(*dsl.Frame) dsl.Value) (text string) {
+func (r *runner) valueOf(f *dsl.Frame, eval func(*dsl.Frame) dsl.Value) (text string) {
 	var v dsl.Value
-	if m.Catch(func() { v = eval(f) }) != nil {
+	if r.Catch(func() { v = eval(f) }) != nil {
 		return "an error"
 	}
-	if text = m.Format(v); v.Kind == dsl.Inst && v.Commuted() {
+	if text = r.Format(v); v.Kind == dsl.Inst && v.Commuted() {
 		text += " (commuted)"
 	}
 	if len(text) > maxValueBytes {

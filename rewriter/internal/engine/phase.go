@@ -14,8 +14,9 @@ import (
 // the function's state; any other is skipped if it does not. The function is
 // parsed only if a rule may match in it. An error is a *Diagnostic or a *mir.Error.
 func (m *Machine) Run(phase *dsl.Phase, named bool) error {
-	m.rule, m.facts = nil, nil
-	m.searches.version++
+	m.runner.Rule = nil
+	m.runner.ForgetFacts()
+	m.runner.searches.Forget()
 	return m.guarded(func() error {
 		suits, err := m.suits(phase, named)
 		if err != nil || !suits {
@@ -76,7 +77,7 @@ func (m *Machine) Excludes(conditions ...*dsl.Closed) string {
 	for _, when := range conditions {
 		if when != nil && !m.Eval(when).True() {
 			defer m.Pop()
-			return m.testimony(m.Push(when.Slots), when.Expr).falseBecause()
+			return m.runner.testimony(m.Push(when.Slots), when.Expr).falseBecause()
 		}
 	}
 	return ""
@@ -122,19 +123,16 @@ func (m *Machine) Parse() error {
 	if m.parsed {
 		return nil
 	}
-	if err := m.Fn.Parse(m.Target); err != nil {
+	if err := m.Code.Parse(); err != nil {
 		return err
 	}
-	m.searches.seenOpcodes.clear()
 	for i := range m.Fn.Instrs() {
-		m.searches.seenOpcodes.add(i.Op)
-		m.hasDebug = m.hasDebug || i.Debug
 		if message := m.malformed(i); message != "" {
 			return &Diagnostic{i.Line, message}
 		}
 	}
 	if m.parsed = true; m.config.ExplainLine != 0 {
-		m.findExplained()
+		m.runner.findExplained()
 	}
 	return nil
 }

@@ -14,25 +14,13 @@ type screen struct {
 	byOpcode map[mir.Sym][]dsl.Outline
 }
 
-func (m *Machine) screen(rules *dsl.Definition) *screen {
-	m.screens = grown(m.screens, rules.ID+1)
-	if m.screens[rules.ID] == nil {
-		s := &screen{byOpcode: map[mir.Sym][]dsl.Outline{}}
-		for _, part := range m.parts(rules) {
-			s.outlines = append(s.outlines, part.Outline())
-		}
-		m.screens[rules.ID] = s
-	}
-	return m.screens[rules.ID]
-}
-
 // mayMatch is false if no rule of the stage can match in the function. An
 // opcode that the target does not know counts as a match, so that it is reported.
 func (m *Machine) mayMatch(stage *dsl.Stage) bool {
 	if m.config.Lifting < matcher.Decided || m.config.ExplainLine != 0 {
 		return true
 	}
-	s, possible := m.screen(&stage.Rules), m.hasClasses
+	s, possible := m.runner.screen(&stage.Rules), m.hasClasses
 	if !slices.ContainsFunc(s.outlines, possible) {
 		return false
 	}
@@ -44,13 +32,13 @@ func (m *Machine) mayMatch(stage *dsl.Stage) bool {
 		}
 		return op == 0 || m.unknown(op) || slices.ContainsFunc(outlines, possible)
 	}
-	seen := &m.searches.seenOpcodes
+	seen := &m.Opcodes
 	if m.parsed {
-		return slices.ContainsFunc(seen.list, admitted)
+		return slices.ContainsFunc(seen.List, admitted)
 	}
-	seen.clear()
+	seen.Clear()
 	for op := range m.Fn.Opcodes() {
-		if seen.add(op) && admitted(op) {
+		if seen.Add(op) && admitted(op) {
 			return true
 		}
 	}

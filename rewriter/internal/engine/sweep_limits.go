@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/container"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -23,7 +24,7 @@ type progress struct {
 	firings, maxFirings int
 	made, maxInstrs     int
 	generation          []int32     // by instruction
-	late                []*dsl.Case // the rules that fired on the way to a limit
+	suspects            []*dsl.Case // the rules that fired on the way to a limit
 	suspicion
 }
 
@@ -40,9 +41,9 @@ func (s *sweeper) converges(edits []mir.Edit) error {
 	if s.stage.Once {
 		return nil
 	}
-	s.generation = grown(s.generation, int(s.Fn.NumInstrs))
-	s.generation[s.root.ID]++
-	generation := s.generation[s.root.ID]
+	s.generation = container.Grown(s.generation, int(s.Fn.NumInstrs))
+	s.generation[s.Root.ID]++
+	generation := s.generation[s.Root.ID]
 	for _, e := range edits {
 		if e.Kind == mir.Inserted {
 			s.generation[e.Instr.ID] = generation
@@ -50,8 +51,8 @@ func (s *sweeper) converges(edits []mir.Edit) error {
 		}
 	}
 	s.deepest = max(s.deepest, generation)
-	if (generation > maxGenerations/2 || s.made > s.maxInstrs/2 || s.firings > s.maxFirings/2) && !slices.Contains(s.late, s.rule) {
-		s.late = append(s.late, s.rule)
+	if (generation > maxGenerations/2 || s.made > s.maxInstrs/2 || s.firings > s.maxFirings/2) && !slices.Contains(s.suspects, s.Rule) {
+		s.suspects = append(s.suspects, s.Rule)
 	}
 	if generation <= maxGenerations && s.firings <= s.maxFirings && s.made <= s.maxInstrs {
 		return nil
@@ -60,11 +61,11 @@ func (s *sweeper) converges(edits []mir.Edit) error {
 }
 
 func (s *sweeper) noFixpoint() error {
-	s.result.Cycle = s.late
-	names := make([]string, len(s.late))
-	for k, c := range s.late {
+	s.result.Cycle = s.suspects
+	names := make([]string, len(s.suspects))
+	for k, c := range s.suspects {
 		names[k] = fmt.Sprintf("%s (%v)", c.Name, c.Pos)
 	}
-	return &Diagnostic{s.root.Line, fmt.Sprintf("phase %s reaches no fixpoint in %s after %d rewrites; these rules keep firing: %s",
+	return &Diagnostic{s.Root.Line, fmt.Sprintf("phase %s reaches no fixpoint in %s after %d rewrites; these rules keep firing: %s",
 		s.stage.Phase.Name, s.Fn.Name, s.firings, strings.Join(names, ", "))}
 }

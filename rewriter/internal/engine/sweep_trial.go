@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/internal/container"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -69,7 +69,8 @@ func (s *sweeper) foresee() error {
 		return nil
 	}
 	t := &trial{freshInstr: slices.Repeat([]bool{true}, int(m.Fn.NumInstrs)), freshReg: slices.Repeat([]bool{true}, len(m.Fn.VRegs))}
-	other := sweeper{Machine: m, stage: s.stage, rules: m.automaton(&s.stage.Rules), progress: newProgress(m.Fn), trial: t}
+	other := m.sweeper(s.stage)
+	other.trial = t
 	seeds := s.seeds()
 	for visits := 0; visits < trialVisits && len(seeds)+len(t.open) > 0; visits++ {
 		if len(t.open) == 0 {
@@ -81,7 +82,7 @@ func (s *sweeper) foresee() error {
 		} else if other.deepest <= maxGenerations {
 			break // any other error is for the sweeps to find
 		}
-		s.late, s.firings = other.late, s.firings+other.firings
+		s.suspects, s.firings = other.suspects, s.firings+other.firings
 		return s.noFixpoint()
 	}
 	return nil
@@ -130,16 +131,16 @@ func (s *sweeper) follow(edits []mir.Edit) {
 			}
 		}
 	}
-	t.open = append(append(t.open, changed...), s.root)
-	if s.generation = grown(s.generation, int(s.Fn.NumInstrs)); fresh {
-		s.generation[s.root.ID] = 0
+	t.open = append(append(t.open, changed...), s.Root)
+	if s.generation = container.Grown(s.generation, int(s.Fn.NumInstrs)); fresh {
+		s.generation[s.Root.ID] = 0
 	}
 }
 
 // copyTo has another machine begin on a copy of the function and its facts. It returns the copy of each instruction,
 // by ID, or nil if there can be no true copy.
-func (m *Machine) copyTo(other *Machine) []*mir.Instr {
-	document, err := mir.NewReader("", bytes.NewReader(m.Fn.AppendText(nil))).Next()
+func (s *sweeper) copyTo(other *Machine) []*mir.Instr {
+	document, err := mir.NewReader("", bytes.NewReader(s.Fn.AppendText(nil))).Next()
 	if err != nil {
 		return nil
 	}
@@ -147,35 +148,17 @@ func (m *Machine) copyTo(other *Machine) []*mir.Instr {
 	if err != nil {
 		return nil
 	}
-	other.Triple, other.Plain = m.Triple, m.Plain
-	if other.Begin(fn, m.module); other.Parse() != nil || fn.IsSSA() != m.Fn.IsSSA() {
+	other.Triple = s.Triple
+	if other.Begin(fn, s.Module()); other.Parse() != nil || fn.IsSSA() != s.Fn.IsSSA() {
 		return nil
 	}
-	twins, copies := make([]*mir.Instr, m.Fn.NumInstrs), slices.Collect(fn.Instrs())
-	for i := range m.Fn.Instrs() {
-		if len(copies) == 0 || len(copies[0].Ops) != len(i.Ops) || !m.copyFacts(i, other, copies[0]) {
+	twins, copies := make([]*mir.Instr, s.Fn.NumInstrs), slices.Collect(fn.Instrs())
+	for i := range s.Fn.Instrs() {
+		if len(copies) == 0 || len(copies[0].Ops) != len(i.Ops) || !s.CopyFacts(i, other.runner.Transaction, copies[0]) {
 			return nil
 		}
 		twins[i.ID], copies[0].Line, copies = copies[0], i.Line, copies[1:]
 	}
-	other.transaction.clear()
+	other.runner.Commit()
 	return twins
 }
-
-// copyFacts copies those of i's registers to its twin's. It fails for one that refers to a part of the function.
-func (m *Machine) copyFacts(i *mir.Instr, other *Machine, twin *mir.Instr) bool {
-	for fact, values := range m.facts {
-		for k := range i.Ops {
-			if r := i.Ops[k].Reg; r.IsVirtual() && int(r) < len(values) && !values[r].IsNil() {
-				if !slices.Contains(portable, fact.Type.Elem()) {
-					return false
-				}
-				other.setFact(fact, twin.Ops[k].Reg, values[r])
-			}
-		}
-	}
-	return true
-}
-
-// portable are the types whose values mean the same in every function.
-var portable = []dsl.Type{dsl.Bool, dsl.Int, dsl.Float, dsl.String, dsl.Opcode, dsl.Class, dsl.LLT}
