@@ -68,36 +68,36 @@ type build struct {
 	flags       []string
 }
 
-func (b build) compile(t *testing.T, name string, launcher ...string) (program, messages string) {
+// try builds and runs the program. It returns what that prints, and the compiler's messages.
+func (b build) try(name string, patience time.Duration, launcher ...string) (printed, messages string, err error) {
 	compiler := "clang-22"
 	if strings.HasSuffix(b.source, ".cpp") {
 		compiler = "clang++-22"
 	}
-	program = filepath.Join(b.dir, b.name+"-"+name)
-	line := slices.Concat(launcher, []string{compiler, "--target=" + b.triple, "-fuse-ld=lld", "-w", "-I/usr/include/csmith", "-idirafter", "/usr/include"},
-		b.flags, []string{b.source, "-lm", "-o", program})
-	_, messages, err := tool.Try("", line[0], line[1:]...)
-	if err != nil {
-		t.Fatal(err)
+	program := filepath.Join(b.dir, b.name+"-"+name)
+	line := slices.Concat(launcher, []string{compiler, "--target=" + b.triple, "-fuse-ld=lld", "-w", "-fno-crash-diagnostics"},
+		[]string{"-I/usr/include/csmith", "-idirafter", "/usr/include"}, b.flags, []string{b.source, "-lm", "-o", program})
+	if _, messages, err = tool.Try("", line[0], line[1:]...); err != nil {
+		return "", messages, err
 	}
-	return program, messages
-}
-
-func (b build) run(program string, patience time.Duration) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	line := append(slices.Clone(b.runner), program)
+	line = append(slices.Clone(b.runner), program)
 	out, err := exec.CommandContext(ctx, line[0], line[1:]...).Output()
-	return string(out), err
+	return string(out), messages, err
 }
 
 // compare builds the program with rules, which LLVM's verifier judges too, and holds it to what it should print.
 func (b build) compare(t *testing.T, want, name string, flags ...string) {
-	program, stats := b.compile(t, name, slices.Concat([]string{tool.Rewrite, "cc", "-stats", "-verify-machineinstrs"}, flags, []string{"--"})...)
-	firings.add(name, stats)
-	if got, err := b.run(program, time.Minute); err != nil || got != want {
-		t.Errorf("built with %s and %q it prints %q (%v), and without rules %q", name, b.flags, got, err, want)
+	got, stats, err := b.try(name, time.Minute, slices.Concat([]string{tool.Rewrite, "cc", "-stats", "-verify-machineinstrs"}, flags, []string{"--"})...)
+	if firings.add(name, stats); err == nil && got == want {
+		return
 	}
+	if plain, _, err := b.try("plain", time.Minute); err != nil || plain != want {
+		t.Logf("for %s with %q clang fails without rules too", b.name, b.flags)
+		return
+	}
+	t.Errorf("for %s with %s and %q it prints %q, and without rules %q: %v", b.name, name, b.flags, got, want, err)
 }
 
 func (b build) keepValues(t *testing.T, want string, seed uint64) {
@@ -109,7 +109,7 @@ func (b build) keepValues(t *testing.T, want string, seed uint64) {
 }
 
 func (b build) combine(t *testing.T, want string) {
-	b.flags = append(slices.Clone(b.flags), "-fglobal-isel", "-mllvm", "-global-isel-abort=0")
+	b.flags = append(slices.Clone(b.flags), "-fglobal-isel", "-mllvm", "-global-isel-abort=0", "-fno-stack-protector") // which RISC-V's lacks
 	b.compare(t, want, "generic-pack", "-run-pass=generic-combine")
 }
 
@@ -137,8 +137,7 @@ func TestWrittenPrograms(t *testing.T) {
 			t.Run(filepath.Base(source)+"/"+m.name, func(t *testing.T) {
 				t.Parallel()
 				b := build{m, scratch(t), source, []string{"-O2", "-g"}}
-				plain, _ := b.compile(t, "plain")
-				want, err := b.run(plain, time.Minute)
+				want, _, err := b.try("plain", time.Minute)
 				if err != nil || want == "" {
 					t.Fatalf("without rules it prints %q (%v)", want, err)
 				}
@@ -151,6 +150,9 @@ func TestWrittenPrograms(t *testing.T) {
 
 var levels = [][]string{{"-O2"}, {"-O1", "-g"}, {"-Os"}, {"-O2", "-g", "-fno-omit-frame-pointer"}, {"-O1", "-fno-inline", "-fstack-protector-all"}}
 
+// A smaller random program does nothing, and a larger one takes long for no new kind of code.
+const minBytes, maxBytes = 12_000, 45_000
+
 // A csmith program prints the same on every machine, so one native build says what that is.
 func TestRandomPrograms(t *testing.T) {
 	tool.Need(t, "csmith")
@@ -162,12 +164,16 @@ func TestRandomPrograms(t *testing.T) {
 			b := build{machines[0], dir, filepath.Join(dir, "random.c"), []string{"-O0"}}
 			var want string
 			for err, draw := error(nil), seed; want == "" || err != nil; draw += 1_000_000 { // some run for ever
+				if draw > 100_000_000 {
+					t.Fatal("no random program runs: ", err)
+				}
 				generate := exec.Command("csmith", "--seed", strconv.Itoa(draw), "--max-funcs", "4", "--no-unions", "-o", "random.c")
 				if generate.Dir = dir; generate.Run() != nil {
 					t.Fatal("csmith failed")
 				}
-				plain, _ := b.compile(t, "plain")
-				want, err = b.run(plain, time.Second)
+				if info, _ := os.Stat(b.source); info.Size() > minBytes && info.Size() < maxBytes {
+					want, _, err = b.try("plain", time.Second)
+				}
 			}
 			for _, b.machine = range machines {
 				b.flags = levels[seed%len(levels)]

@@ -36,7 +36,7 @@ func (e *Editor) setOperand(f *dsl.Frame, s *dsl.SetOperand) *transaction.Failur
 			return why
 		}
 	}
-	if why = cmp.Or(b.CheckSet(o, &to, v.Source()), b.CheckParts(i, 0)); why != nil {
+	if why = cmp.Or(b.CheckSet(o, &to, v.Source()), b.CheckForwarding(i, 0)); why != nil {
 		return why
 	}
 	e.Fn.SetOperand(o, to)

@@ -304,7 +304,7 @@ func (c *Change) checkSplit(i *mir.Instr, r mir.Reg) *transaction.Failure {
 	return nil
 }
 
-// liveOnEntry reports whether all of a physical register is live at the start of the block.
+// liveOnEntry reports whether all of a physical register is live at the start of the block, and listed there if it has to be.
 func (c *Change) liveOnEntry(r mir.Reg) bool {
 	var listed []*mir.Operand
 	for _, in := range c.Block.LiveIns {
@@ -312,7 +312,7 @@ func (c *Change) liveOnEntry(r mir.Reg) bool {
 			listed = append(listed, &mir.Operand{Kind: mir.Register, Reg: in})
 		}
 	}
-	return c.Analyses().LiveBefore(r, c.Block, c.Block.First) && (listed == nil || c.coverAll(listed, &mir.Operand{Kind: mir.Register, Reg: r}))
+	return c.Analyses().LiveBefore(r, c.Block, c.Block.First) && (listed == nil && !c.tracksLiveness() || c.coverAll(listed, &mir.Operand{Kind: mir.Register, Reg: r}))
 }
 
 // overwrites returns the instruction that r was read by, or an earlier new one, if that writes r before the new reader runs.

@@ -35,7 +35,7 @@ func (c *Change) Place() *transaction.Failure {
 		}
 	}
 	for line, i := range c.Built {
-		if why := cmp.Or(c.CheckParts(i, line), c.obligeResults(i)); why != nil {
+		if why := cmp.Or(c.CheckForwarding(i, line), c.obligeResults(i)); why != nil {
 			return why
 		}
 	}

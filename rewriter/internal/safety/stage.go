@@ -84,14 +84,15 @@ func (j *Judge) checkStage(i *mir.Instr) *transaction.Failure {
 	return nil
 }
 
-// CheckParts refuses to let an instruction read a sub-register in place of a COPY of it. Where registers
-// are no tuples, passes on SSA form count on that COPY, and drop the index when they combine instructions.
-func (c *Change) CheckParts(reader *mir.Instr, line int) *transaction.Failure {
-	if !c.Target.ClearsUpperBits() || !c.Analyses().Computes(reader) {
-		return nil
-	}
+// CheckForwarding refuses to let an instruction in SSA form read what it must have through a COPY. LLVM's passes take
+// its registers for virtual ones and, where registers are no tuples, drop a sub-register index when they combine it.
+func (c *Change) CheckForwarding(reader *mir.Instr, line int) *transaction.Failure {
 	for _, s := range c.sources {
-		if o := s.operand; s.line == line && o.Sub != 0 && c.InSSAForm(o.Reg) && c.Is(o.Parent, targets.IsCopy) {
+		o := s.operand
+		if s.line != line || !c.Is(o.Parent, targets.IsCopy) || !c.InSSAForm(o.Parent.Ops[0].Reg) || !c.Analyses().Computes(reader) {
+			continue
+		}
+		if o.Sub != 0 && c.Target.ClearsUpperBits() || o.Reg.IsPhysical() && !c.Target.Reserved(o.Reg) && o.Parent != c.Replaced {
 			return c.Refuse(dsl.Encoding, "in SSA form, %s must read %s through a COPY", reader.Op, c.Fn.OperandString(o))
 		}
 	}
