@@ -207,8 +207,8 @@ func compileQuestion(t *term.Term) evaluator {
 }
 
 func (c *Context) convertElems(list Value, want Type) Value {
-	elems := c.ElemsOf(list)
-	converted := c.NewElems(len(elems))[:0]
+	elems := list.Elems()
+	converted := make([]Value, 0, len(elems))
 	for _, elem := range elems {
 		if elem = c.convert(elem, want); !elem.IsNil() {
 			converted = append(converted, elem)

@@ -36,7 +36,7 @@ func compileListOperator(t *term.Term) evaluator {
 		}
 	}
 	build := func(f *Frame) Value {
-		elems := f.NewElems(len(args))
+		elems := make([]Value, len(args))
 		for k := range args {
 			elems[k] = args[k].get(f)
 		}
@@ -45,7 +45,7 @@ func compileListOperator(t *term.Term) evaluator {
 	if slices.ContainsFunc(t.Args, isComputed) {
 		return build
 	}
-	return constant(build(&Frame{Context: new(Context)}))
+	return constant(build(nil))
 }
 
 func compileOverElements(t *term.Term) evaluator {
@@ -56,7 +56,7 @@ func compileOverElements(t *term.Term) evaluator {
 		return body(f)
 	}
 	first := func(f *Frame, want bool) (elem, at Value) {
-		for at, elem := range f.ElemsOf(list.get(f)) {
+		for at, elem := range list.get(f).Elems() {
 			if of(f, elem).True() == want {
 				return elem, IntValue(int64(at))
 			}
@@ -64,8 +64,8 @@ func compileOverElements(t *term.Term) evaluator {
 		return Value{}, Value{}
 	}
 	kept := func(f *Frame) []Value {
-		elems := f.ElemsOf(list.get(f))
-		passed := f.NewElems(len(elems))[:0]
+		elems := list.get(f).Elems()
+		passed := make([]Value, 0, len(elems))
 		for _, elem := range elems {
 			if of(f, elem).True() {
 				passed = append(passed, elem)
@@ -100,23 +100,22 @@ func compileOverElements(t *term.Term) evaluator {
 		return func(f *Frame) Value { return ListValue(kept(f)) }
 	case "sortBy":
 		return func(f *Frame) Value {
-			elems := f.ElemsOf(list.get(f))
-			elems = append(f.NewElems(len(elems))[:0], elems...)
+			elems := slices.Clone(list.get(f).Elems())
 			slices.SortStableFunc(elems, func(a, b Value) int { return cmp.Compare(of(f, a).Int, of(f, b).Int) })
 			return ListValue(elems)
 		}
 	case "sum":
 		return func(f *Frame) Value {
 			var sum int64
-			for _, elem := range f.ElemsOf(list.get(f)) {
+			for _, elem := range list.get(f).Elems() {
 				sum += of(f, elem).Int
 			}
 			return IntValue(sum)
 		}
 	}
 	return func(f *Frame) Value { // map
-		elems := f.ElemsOf(list.get(f))
-		mapped := f.NewElems(len(elems))
+		elems := list.get(f).Elems()
+		mapped := make([]Value, len(elems))
 		for k, elem := range elems {
 			mapped[k] = of(f, elem)
 		}
@@ -140,21 +139,19 @@ func compileOfLists(t *term.Term) evaluator {
 		return func(f *Frame) Value { return op(lists[0].get(f)) }
 	} else if t.Text == "concat" {
 		return func(f *Frame) Value {
-			start := f.StartList()
+			var elems []Value
 			for k := range lists {
-				elems := f.ElemsOf(lists[k].get(f))
-				f.Spend(len(elems))
-				for _, elem := range elems {
-					f.AddElem(elem)
-				}
+				more := lists[k].get(f).Elems()
+				f.Spend(len(more))
+				elems = append(elems, more...)
 			}
-			return f.EndList(start)
+			return ListValue(elems)
 		}
 	}
 	extreme := term.Find(t.Text, 2, false).Meaning() // min or max, which pass over nil
 	return func(f *Frame) (best Value) {
 		for k := range lists {
-			for _, v := range f.ElemsOf(lists[k].get(f)) {
+			for _, v := range lists[k].get(f).Elems() {
 				if !v.IsNil() && best.IsNil() {
 					best = IntValue(v.Int)
 				} else if !v.IsNil() {

@@ -50,7 +50,7 @@ type Context struct {
 	Fn        *mir.Function
 	Triple    string // of Fn; several triples share a subtarget
 	Fuel      int    // the calls, elements and search steps that the current attempt may still take
-	// Plain has expressions keep no result and no index from one evaluation to the next.
+	// Plain has expressions run without hoisting, and search lists without an index.
 	Plain bool
 	// Witness is set only while a guard is being explained.
 	Witness Witness
@@ -58,7 +58,7 @@ type Context struct {
 	consts []*Value // by Const.id
 	frames []*Frame
 	depth  int
-	listMemory
+	listBuilder
 }
 
 // Frame holds the names of one running body.
@@ -156,7 +156,7 @@ func (c *Context) Const(k *Const) Value {
 func (c *Context) computeConst(k *Const) Value {
 	v, ok := c.Options[k]
 	if !ok {
-		v = c.Eval(k.Value).Lasting()
+		v = c.Eval(k.Value)
 	}
 	c.consts = append(c.consts, make([]*Value, max(0, k.id+1-len(c.consts)))...)
 	c.consts[k.id] = &v

@@ -29,14 +29,10 @@ type scopedName struct {
 	name     string
 }
 
-// Prepare starts, on another goroutine, work that the first Load would have to wait for.
-func Prepare() { syntax.Prepare() }
-
 // Load checks files against the built-in functions. If there are Errors, it
 // returns them with as much of the program as it could make out, which must not be run.
 func Load(files []*File, functions []*Function) (*Program, error) {
-	syntax.Prepare()
-	p := &Program{Files: files, ahead: map[Pos]parsing{}, functions: make(map[string][]*Function, len(functions)), symbols: make(map[scopedName]*Symbol, 4*len(files))}
+	p := &Program{Files: files, functions: make(map[string][]*Function, len(functions)), symbols: make(map[scopedName]*Symbol, 4*len(files))}
 	for _, f := range functions {
 		key := functionKey(f.Name, f.Member)
 		p.functions[key] = append(p.functions[key], f)
@@ -131,7 +127,7 @@ func (p *Program) errors() Errors {
 }
 
 func (p *Program) parse(file *File, chunk syntax.Chunk) *syntax.Decl {
-	decl, err := p.takeParsing(file, chunk)()
+	decl, err := syntax.Parse(file.Text, chunk)
 	if err != nil {
 		p.errorf(Pos{file, err.Offset}, "%s", err.Message)
 	}

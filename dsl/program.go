@@ -23,7 +23,6 @@ type Program struct {
 	functions      map[string][]*Function
 	symbols        map[scopedName]*Symbol
 	tests          []pendingTest
-	ahead          map[Pos]parsing // by the start of a declaration
 	faults         []fault
 	numConsts      int
 	numCases       int

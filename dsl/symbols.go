@@ -18,9 +18,6 @@ import (
 func (p *Program) resolve(s *Symbol) bool {
 	if !s.resolved && !s.resolving {
 		s.resolving = true
-		if s.Definition != nil && s.Pos.File.Embedded {
-			p.readAhead(p.helpersAfter(s))
-		}
 		if decl := p.parse(s.Pos.File, s.chunk); decl != nil {
 			p.checkName(s.Pos, s.Name)
 			p.define(s, decl)

@@ -245,7 +245,12 @@ func (v Value) Elems() []Value {
 	if elems, ok := v.stored(); ok {
 		return elems
 	}
-	return slices.Collect(v.All())
+	ops, _ := v.Operands()
+	elems := make([]Value, 0, len(ops))
+	for elem := range v.All() {
+		elems = append(elems, elem)
+	}
+	return elems
 }
 
 // Equal reports whether two values stand for the same thing.

@@ -1,7 +1,6 @@
 package dsl
 
 import (
-	"slices"
 	"sync"
 	"unsafe"
 )
@@ -46,11 +45,12 @@ func (c *Context) contains(v, wanted Value) bool {
 			return long.index[key]
 		}
 	}
-	if wanted.Kind == Block {
-		b := wanted.Block()
-		return slices.ContainsFunc(c.ElemsOf(v), func(elem Value) bool { return elem.Kind == Block && elem.Block() == b })
+	for elem := range v.All() {
+		if wanted.Equal(elem) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(c.ElemsOf(v), func(elem Value) bool { return wanted.Equal(elem) })
+	return false
 }
 
 func (l *longList) buildIndex() {

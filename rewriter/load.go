@@ -29,7 +29,7 @@ type Error = mir.Error
 // Rules is a checked set of rule files.
 type Rules struct {
 	program       *dsl.Program
-	hasRegistered bool // there are functions of the user's, which may keep the text and lists that they are shown
+	hasRegistered bool // there are functions of the user's, which may keep the text that they are shown
 }
 
 // Load reads and checks rules. A path is a file, a directory that is searched

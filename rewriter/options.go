@@ -133,12 +133,12 @@ func (r *Report) Fired(name string) (count int64) {
 
 // configure checks the options against the rules.
 func (r *Rules) configure(o *Options) (*engine.Config, error) {
-	config := &engine.Config{Lifting: matcher.Constants, Guards: o.Guards, Firings: o.OnFiring != nil, Traces: o.Trace, KeepLists: r.hasRegistered}
+	config := &engine.Config{Lifting: matcher.Constants, Guards: o.Guards, Firings: o.OnFiring != nil, Traces: o.Trace}
 	if o.Guards {
 		config.Lifting = matcher.Decided
 	}
 	if o.Interpret {
-		config.Lifting, config.PlainSweeps, config.KeepLists = matcher.Nothing, true, true
+		config.Lifting, config.PlainSweeps = matcher.Nothing, true
 	}
 	if o.Limit != nil {
 		config.Budget = new(*o.Limit)

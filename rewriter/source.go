@@ -3,7 +3,6 @@ package rewriter
 import (
 	"io"
 
-	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -18,7 +17,6 @@ type Source struct {
 // Open starts to read and index a file's IR, which can take as long as loading
 // rules and so is best done meanwhile. name is the file's, for messages.
 func Open(name string, src io.Reader) *Source {
-	dsl.Prepare() // first, as the rules need it soonest
 	s := &Source{reader: mir.NewReader(name, src), ready: make(chan struct{})}
 	go func() {
 		defer close(s.ready)

@@ -30,9 +30,6 @@ var parser = sync.OnceValue(func() *participle.Parser[Decl] {
 	return participle.MustBuild[Decl](participle.Lexer(tokenKinds{}), participle.UseLookahead(0))
 })
 
-// Prepare starts to build the parser, which takes a few milliseconds.
-func Prepare() { go parser() }
-
 // Parse reads one declaration of text.
 func Parse(text string, chunk Chunk) (*Decl, *Error) {
 	if !slices.Contains(DeclarationKeywords, chunk.Keyword) {

@@ -18,12 +18,12 @@ func blocks() []*dsl.Function {
 			}
 			return dsl.Pointer(dsl.Block, f.Fn.Blocks[0])
 		}),
-		function("blocks", nil, blockList, watched, "All blocks, in layout order.", func(f *frame, _ []value) value { return listOf(f, dsl.Block, f.Fn.Blocks) }),
+		function("blocks", nil, blockList, watched, "All blocks, in layout order.", func(f *frame, _ []value) value { return listOf(dsl.Block, f.Fn.Blocks) }),
 		function("declarations", nil, instList, global, "The instructions with the property `isDeclaration`, such as SPIR-V's types, in layout order.",
 			func(f *frame, _ []value) value { return host(f).Declarations() }),
 		ofBlock("number", dsl.Int, watched, "The N of `bb.N`.", func(_ *frame, b *mir.Block) value { return integer(b.Number) }),
-		ofBlock("preds", blockList, watched, "Its predecessors.", func(f *frame, b *mir.Block) value { return listOf(f, dsl.Block, b.Preds) }),
-		ofBlock("succs", blockList, watched, "Its successors.", func(f *frame, b *mir.Block) value { return listOf(f, dsl.Block, b.Succs) }),
+		ofBlock("preds", blockList, watched, "Its predecessors.", func(f *frame, b *mir.Block) value { return listOf(dsl.Block, b.Preds) }),
+		ofBlock("succs", blockList, watched, "Its successors.", func(f *frame, b *mir.Block) value { return listOf(dsl.Block, b.Succs) }),
 		ofBlock("first", dsl.Inst, global, "Its first instruction that is no label, or nil.", func(f *frame, b *mir.Block) value {
 			i := b.First
 			for i != nil && (i.Debug || Is(f.Target, i, targets.IsLabel)) {
@@ -49,15 +49,14 @@ func blocks() []*dsl.Function {
 }
 
 func instrsFrom(f *frame, i *mir.Instr) value {
-	start, count := f.StartList(), 0
+	var elems []value
 	for ; i != nil; i = i.Next {
 		if !i.Debug {
-			f.AddElem(dsl.InstValue(i))
-			count++
+			elems = append(elems, dsl.InstValue(i))
 		}
 	}
-	f.Spend(count)
-	return f.EndList(start)
+	f.Spend(len(elems))
+	return dsl.ListValue(elems)
 }
 
 func firstTerminator(f *frame, b *mir.Block) (first *mir.Instr) {

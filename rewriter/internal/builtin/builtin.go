@@ -109,8 +109,8 @@ func text(s string, present bool) value {
 	return dsl.StringValue(s)
 }
 
-func listOf[T any](f *frame, kind dsl.Type, items []*T) value {
-	elems := f.NewElems(len(items))
+func listOf[T any](kind dsl.Type, items []*T) value {
+	elems := make([]value, len(items))
 	for k, item := range items {
 		elems[k] = dsl.Pointer(kind, item)
 	}

@@ -46,9 +46,9 @@ func flow() []*dsl.Function {
 				return dsl.Pointer(dsl.Loop, analyses(f).LoopBefore(a[0].Block(), a[1].Block()))
 			})),
 		member(dsl.Loop, "entries", blockList, watched, "The blocks from which it is entered: `var v: like(%d) undefined at loop.entries`.",
-			func(f *frame, l value) value { return listOf(f, dsl.Block, loop(l).Entries(nil)) }),
+			func(f *frame, l value) value { return listOf(dsl.Block, loop(l).Entries(nil)) }),
 		function("entriesWith", append([]dsl.Param{param("l", dsl.Loop)}, some...), blockList, watched, "Its entries, with more blocks counted as part of it.",
-			func(f *frame, a []value) value { return listOf(f, dsl.Block, loop(a[0]).Entries(blocksOf(a[1]))) }),
+			func(f *frame, a []value) value { return listOf(dsl.Block, loop(a[0]).Entries(blocksOf(a[1]))) }),
 		member(dsl.Loop, "uniform", dsl.Bool, global, "Whether all of its branches are uniform, so that no lane can leave it early.",
 			func(_ *frame, l value) value { return dsl.BoolValue(loop(l).Uniform()) }),
 		function("uniformBetween", some, dsl.Bool, global, "Whether every branch on the way between these blocks is uniform.",
@@ -56,7 +56,7 @@ func flow() []*dsl.Function {
 		function("reachable", []dsl.Param{param("from", blockList), param("barrier", blockList)}, blockList, watched,
 			"The blocks that one or more edges lead to, never entering a barrier.",
 			func(f *frame, a []value) value {
-				return listOf(f, dsl.Block, analyses(f).Reachable(blocksOf(a[0]), blocksOf(a[1])))
+				return listOf(dsl.Block, analyses(f).Reachable(blocksOf(a[0]), blocksOf(a[1])))
 			}),
 		function("predecessors", some, blockList, watched, "The blocks with an edge to one of these, each once: `predecessors(reachable(b, []))`.", predecessors),
 		function("onEntry", read, dsl.Reg, global, "The register that holds a variable at the start of a block: `v.onEntry(b)`.",
@@ -72,7 +72,7 @@ func predecessors(f *frame, a []value) value {
 		preds = append(preds, b.Preds...)
 	}
 	slices.SortFunc(preds, func(x, y *mir.Block) int { return x.Index - y.Index })
-	return listOf(f, dsl.Block, slices.Compact(preds))
+	return listOf(dsl.Block, slices.Compact(preds))
 }
 
 func blocksOf(lists ...value) (blocks []*mir.Block) {

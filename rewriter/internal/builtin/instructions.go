@@ -63,7 +63,7 @@ func backwards(i *mir.Instr) value {
 
 func operands(f *frame, i value) value {
 	view := f.View(i)
-	elems := f.NewElems(int(view.Instr.NumExplicit))
+	elems := make([]value, int(view.Instr.NumExplicit))
 	for k := range elems {
 		elems[k] = view.Operand(k)
 	}
@@ -71,15 +71,15 @@ func operands(f *frame, i value) value {
 }
 
 func inputs(f *frame, phi value) value {
-	start := f.StartList()
+	var elems []value
 	if i := phi.Instr(); Is(f.Target, i, targets.IsPHI) {
 		for k := 1; k+1 < int(i.NumExplicit); k += 2 {
 			if i.Ops[k].Kind == mir.Register && i.Ops[k+1].Kind == mir.BlockRef {
-				f.AddElem(value{Kind: dsl.Input, Int: i.Ops[k+1].Imm}.ReadFrom(&i.Ops[k]))
+				elems = append(elems, value{Kind: dsl.Input, Int: i.Ops[k+1].Imm}.ReadFrom(&i.Ops[k]))
 			}
 		}
 	}
-	return f.EndList(start)
+	return dsl.ListValue(elems)
 }
 
 // Is reports whether i's opcode is known to have a property.

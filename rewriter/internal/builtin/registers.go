@@ -30,7 +30,7 @@ func registers() []*dsl.Function {
 					blocks = append(blocks, b)
 				}
 			}
-			return listOf(f, dsl.Block, blocks)
+			return listOf(dsl.Block, blocks)
 		}),
 		function("useCount", reg, dsl.Int, watched,
 			"How many operands read any part of the register. Outside SSA, those that read its reaching definition; nil if it may be read in another block.", useCount),

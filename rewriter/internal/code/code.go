@@ -101,7 +101,7 @@ func (c *Code) Declarations() dsl.Value {
 // Users returns the instructions that use a virtual register, in layout order.
 func (c *Code) Users(r mir.Reg) dsl.Value {
 	c.Watch(r)
-	users := c.NewElems(int(c.Fn.VRegs[r].NumUses))[:0]
+	users := make([]dsl.Value, 0, int(c.Fn.VRegs[r].NumUses))
 	for use := range c.Fn.Uses(r) {
 		if !use.Parent.Debug {
 			users = append(users, dsl.InstValue(use.Parent))

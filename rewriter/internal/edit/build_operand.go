@@ -34,7 +34,7 @@ func (b *builder) add(o *dsl.BuildOperand, isDef bool) *transaction.Failure {
 	}
 	elems := []dsl.Value{v}
 	if o.Splice {
-		elems = b.ElemsOf(v)
+		elems = v.Elems()
 	}
 	for _, elem := range elems {
 		if elem.IsNil() {

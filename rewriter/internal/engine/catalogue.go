@@ -43,7 +43,6 @@ func (cat *catalogue) addAutomaton(def *dsl.Definition) *matcher.Automaton {
 func (cat *catalogue) newAutomaton(def *dsl.Definition) *matcher.Automaton {
 	parts := cat.parts(def)
 	if def.Keyword != "rule" || cat.config.Lifting < matcher.Decided {
-		dsl.ReadAhead(parts)
 		return matcher.New(cat.context, cat.load(parts), cat.config.Lifting)
 	}
 	var roots []*dsl.PatternLine

@@ -66,7 +66,7 @@ func (r *runner) find(a *activation, s *dsl.Find, rest []dsl.Step) bool {
 
 func (r *runner) pick(a *activation, s *dsl.Pick, rest []dsl.Step) bool {
 	list, before := s.List.Eval(a.frame), r.Mark()
-	for _, elem := range r.ElemsOf(list) {
+	for _, elem := range list.Elems() {
 		r.Spend(1)
 		if a.frame.Slots[s.Slot] = elem; r.run(a, rest) {
 			return true

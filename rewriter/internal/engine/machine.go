@@ -30,8 +30,6 @@ type Config struct {
 	Lifting  matcher.Lifting
 	// PlainSweeps tries every instruction in every sweep, with no worklist and nothing remembered.
 	PlainSweeps bool
-	// KeepLists never reuses the memory of lists, for a function of the user's may have kept one.
-	KeepLists bool
 	// Budget, if set, is the number of firings left. Only one machine at a time may use it.
 	Budget *int
 

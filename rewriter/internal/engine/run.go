@@ -202,7 +202,7 @@ func (r *runner) each(a *activation, s *dsl.Each) *transaction.Failure {
 		}
 		list = r.Users(list.Reg())
 	}
-	for _, elem := range r.ElemsOf(list) {
+	for _, elem := range list.Elems() {
 		r.Spend(1)
 		a.frame.Slots[s.Slot] = elem
 		a.nested++

@@ -99,9 +99,6 @@ func (s *sweeper) attempt(c *matcher.Candidate) bool {
 	s.Rule, s.Refusal = c.Case, ""
 	s.refuel()
 	s.explain.causes, s.explain.noticed = nil, false
-	if !s.config.KeepLists {
-		s.ReuseLists()
-	}
 	a := activation{Case: c.Case}
 	fired := s.enter(&a, c, dsl.InstValue(s.Root), nil)
 	if s.config.ExplainLine != 0 {

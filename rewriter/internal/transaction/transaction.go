@@ -144,7 +144,7 @@ func (t *Transaction) SetFact(fact *dsl.Fact, r mir.Reg, v dsl.Value) {
 	t.facts[fact] = values
 	if t.Watch(r); !values[r].Equal(v) {
 		t.factChanges = append(t.factChanges, factChange{fact, r, values[r]})
-		values[r] = v.Lasting()
+		values[r] = v
 	}
 }
 
