@@ -52,8 +52,8 @@ func (p *Program) checkDefinition(part *Part, decl *syntax.Definition) {
 			s.bind(param.Name, params[k].Type)
 		}
 		value := s.expr(decl.Value.Span, orAny(def.Result))
-		def.Result, def.short, def.effects = value.Type, &Closed{value, len(s.names)}, value.Effects
-		part.shortNames, part.calls = s.names, s.calls
+		def.Result, def.expression, def.effects = value.Type, &Closed{value, len(s.names)}, value.Effects
+		part.expressionNames, part.calls = s.names, s.calls
 	case len(decl.Steps) > 0 && len(decl.Cases) > 0:
 		p.errorf(Pos{file, decl.Steps[0].Pos.Offset}, "this step stands in no case")
 	case len(decl.Steps) > 0:

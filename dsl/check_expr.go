@@ -57,7 +57,7 @@ func (c *exprChecker) finish(tree *term.Term, want Type, what string) *Expr {
 		tree = c.coerce(tree, want, c.start, what)
 	}
 	e := newExpr(c.start, c.text, tree)
-	if c.effects = c.effects || e.Effects; e.opaque {
+	if c.effects = c.effects || e.Effects; e.unrepeatable {
 		c.search = nil
 	}
 	e.Eval, c.calls = c.evaluator(tree), addNew(c.calls, e.Calls...)

@@ -270,15 +270,15 @@ func compileDeclared(t *term.Term) evaluator {
 		for k := range values {
 			values[k] = args[k].get(f)
 		}
-		if def.short == nil {
+		if def.expression == nil {
 			return f.Host.Call(def, values)
 		}
 		f.Spend(1)
-		inner := f.Push(def.short.Slots)
+		inner := f.Push(def.expression.Slots)
 		inner.Fill(values)
-		v := def.short.Eval(inner)
+		v := def.expression.Eval(inner)
 		if f.Witness != nil {
-			f.Witness.Called(inner, def, def.short.Expr)
+			f.Witness.Called(inner, def, def.expression.Expr)
 		}
 		f.Pop()
 		return v

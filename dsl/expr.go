@@ -27,7 +27,7 @@ type Expr struct {
 	// Terms are the names, members and calls in it, for explanations.
 	Terms []Term
 
-	opaque bool // it calls what may change something, leave a note, or depend on anything
+	unrepeatable bool // it calls what may change something, leave a note, or depend on anything
 }
 
 // Equality compares a slot with a constant.
@@ -80,11 +80,11 @@ func (e *Expr) addEffects(t *term.Term) {
 		e.Impure = e.Impure || typeOf(t.Args[0]) != Class
 	case term.CallBuiltin:
 		depends := t.Ref.(*Function).Depends
-		e.Impure, e.opaque = e.Impure || depends != OnSubtarget, e.opaque || depends == OnAnything
+		e.Impure, e.unrepeatable = e.Impure || depends != OnSubtarget, e.unrepeatable || depends == OnAnything
 	case term.CallDeclared:
 		def := t.Ref.(*Definition)
-		e.Impure = e.Impure || def.short == nil || def.short.Impure
-		e.opaque = e.opaque || def.short == nil || def.short.opaque
+		e.Impure = e.Impure || def.expression == nil || def.expression.Impure
+		e.unrepeatable = e.unrepeatable || def.expression == nil || def.expression.unrepeatable
 		e.Effects, e.Calls = e.Effects || def.effects, addNew(e.Calls, def)
 	}
 	for _, arg := range t.Args {

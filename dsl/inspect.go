@@ -32,7 +32,7 @@ func (p *Program) NamesAt(pos Pos) (names []Name) {
 		if part.Pos.File != pos.File || pos.Offset < part.chunk.Start || pos.Offset > part.chunk.End {
 			continue
 		}
-		names = append(names, part.shortNames...)
+		names = append(names, part.expressionNames...)
 		for _, c := range part.cases {
 			names = append(names, c.Names...)
 		}

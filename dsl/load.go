@@ -75,7 +75,7 @@ func Load(files []*File, functions []*Function) (*Program, error) {
 func (p *Program) CheckAll() error {
 	p.checking.Lock()
 	defer p.checking.Unlock()
-	p.thorough = true
+	p.checksEmbedded = true
 	return p.check(true)
 }
 

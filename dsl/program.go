@@ -19,7 +19,7 @@ type Program struct {
 	Parts        []*Part // of all rules, actions and functions, in the order of the text
 
 	checking       sync.Mutex // held while a declaration is checked after Load
-	thorough       bool       // embedded files are being checked whole, and so are not trusted
+	checksEmbedded bool       // embedded files are being checked whole, and so are not trusted
 	functions      map[string][]*Function
 	symbols        map[scopedName]*Symbol
 	tests          []pendingTest
@@ -111,8 +111,8 @@ type Definition struct {
 	Result  Type
 	Parts   []*Part
 
-	short   *Closed // the value of "func f() = ..."
-	effects bool    // a case may change the function
+	expression *Closed // the value of "func f() = ..."
+	effects    bool    // a case may change the function
 }
 
 // Signature writes the head of an action or function.
@@ -138,7 +138,7 @@ type Part struct {
 	cases   []*Case
 	calls   []*Definition
 
-	shortNames []Name // of "func f() = ..."
+	expressionNames []Name // of "func f() = ..."
 }
 
 // Checked returns the cases of p. For an embedded file it first checks them.

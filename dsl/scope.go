@@ -94,7 +94,7 @@ func (s *scope) physical(name syntax.Name) mir.Reg {
 
 // checkNamed refuses a name that the target does not have. what is as in Param.Names.
 func (s *scope) checkNamed(pos Pos, what, name string) {
-	if s.file.Embedded && !s.thorough {
+	if s.file.Embedded && !s.checksEmbedded {
 		return
 	}
 	var known []string

@@ -136,7 +136,7 @@ func (p *Program) namedSet(pos Pos, name string) *OpcodeSet {
 			ok, _ := path.Match(name, op)
 			return ok
 		}
-		if (!pos.File.Embedded || p.thorough) && !anyOpcode(target, prefix, matches) {
+		if (!pos.File.Embedded || p.checksEmbedded) && !anyOpcode(target, prefix, matches) {
 			p.errorf(pos, "no opcode of target %s matches %s", target.Name, name)
 		}
 		return &OpcodeSet{Text: name, test: func(op mir.Sym) bool { return matches(op.String()) }}

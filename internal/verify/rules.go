@@ -98,7 +98,7 @@ func (b *bench) decide(t *trial, after string, effort execute.Options) (err erro
 // Rules verifies each rule of a job. A rule runs with the rest of its phase, on whose order it may rely.
 func (v *Verifier) Rules(job Job) ([]Finding, error) {
 	for _, rule := range job.Rules {
-		if err := v.know(rule.Pos.File.Target).err; err != nil {
+		if err := v.modelOf(rule.Pos.File.Target).err; err != nil {
 			return nil, err
 		}
 	}
@@ -124,7 +124,7 @@ func (v *Verifier) Rules(job Job) ([]Finding, error) {
 		findings[k] = s.Finding
 		for _, other := range searches {
 			// The search for one rule may have come upon a fault of another.
-			findings[k].Refutation = cmp.Or(findings[k].Refutation, other.strays[s.Rule])
+			findings[k].Refutation = cmp.Or(findings[k].Refutation, other.refutedOthers[s.Rule])
 		}
 	}
 	return findings, nil
@@ -155,7 +155,7 @@ func (v *Verifier) examples(job Job) (tests []Test) {
 		}
 	}
 	for _, phase := range phases {
-		examples := v.know(phase.Target).set.Examples
+		examples := v.modelOf(phase.Target).set.Examples
 		if len(examples.CPUs) == 0 {
 			continue
 		}

@@ -19,7 +19,7 @@ const (
 	instancesPerPhrase = 25 // a rule that speaks of many opcodes gets more
 	mostInstances      = 2500
 	triesPerInstance   = 8
-	dullWeight         = 7 // an instance that can show little counts as this many more
+	weakInstanceCost   = 7 // an instance that can show little counts as this many more
 	leastPerKind       = 4
 	narrowConstantBits = 8   // constants that have no more bits together take every value
 	narrowTries        = 600 // functions that are made so
@@ -29,20 +29,20 @@ const (
 type search struct {
 	*bench
 	Finding
-	job       *Job
-	knowledge *knowledge
-	maker     *instance.Maker
-	setups    []*Setup
-	wanted    int // instances drawn at random
-	spent     int // of those
-	isDrawing bool
-	vacuity   string // why the first instance that could show nothing could not
+	job        *Job
+	model      *targetModel
+	maker      *instance.Maker
+	setups     []*Setup
+	wanted     int // instances drawn at random
+	spent      int // of those
+	isDrawing  bool
+	whyVacuous string // why the first instance that could show nothing could not
 
 	// parents are the functions to vary: the rule's tests, and one or two of each kind on which it fired.
-	parents []parent
-	kinds   map[string]int
-	seen    map[Subject]bool
-	strays  map[*dsl.Case]*Refutation // of other rules
+	parents       []parent
+	kinds         map[string]int
+	seen          map[Subject]bool
+	refutedOthers map[*dsl.Case]*Refutation // other rules that this search found wrong
 }
 
 type parent struct {
@@ -53,11 +53,11 @@ type parent struct {
 func (b *bench) newSearch(job *Job, rule *dsl.Case) *search {
 	phase := rule.Part.Stage.Phase
 	s := &search{
-		bench: b, Finding: Finding{Rule: rule}, job: job, knowledge: b.know(phase.Target),
-		kinds: map[string]int{}, seen: map[Subject]bool{}, strays: map[*dsl.Case]*Refutation{},
+		bench: b, Finding: Finding{Rule: rule}, job: job, model: b.modelOf(phase.Target),
+		kinds: map[string]int{}, seen: map[Subject]bool{}, refutedOthers: map[*dsl.Case]*Refutation{},
 	}
-	s.maker = s.knowledge.catalogue().NewMaker(job.Program, rule, b.Seed)
-	cpus := s.knowledge.set.Examples.CPUs
+	s.maker = s.model.catalogue().NewMaker(job.Program, rule, b.Seed)
+	cpus := s.model.set.Examples.CPUs
 	if len(cpus) == 0 {
 		cpus = []string{""}
 	}
@@ -75,7 +75,7 @@ func (s *search) run(tests []trial) error {
 		if t.fired(s.Rule) {
 			s.record(t)
 		}
-		if t.CPU.Target == s.knowledge.set.Target && (t.fired(s.Rule) || s.standsUnderRule(s.job.Tests[k].Test)) {
+		if t.CPU.Target == s.model.set.Target && (t.fired(s.Rule) || s.standsUnderRule(s.job.Tests[k].Test)) {
 			s.parents = append(s.parents, parent{t.Subject, s.malformed(t.Subject)})
 			if !slices.Contains(s.setups, t.Setup) {
 				s.setups = append(s.setups, t.Setup)
@@ -83,7 +83,7 @@ func (s *search) run(tests []trial) error {
 		}
 	}
 	wanted := int(s.job.Effort * float64(min(leastInstances+instancesPerPhrase*s.maker.Breadth(), mostInstances)))
-	if s.knowledge.set.Target == targets.Generic() {
+	if s.model.set.Target == targets.Generic() {
 		if err := s.exhaust(); err != nil {
 			return err
 		}
@@ -97,7 +97,7 @@ func (s *search) run(tests []trial) error {
 		}
 	}
 	if s.Checked == 0 && s.NotChecked == 0 {
-		s.Reason = cmp.Or(s.vacuity, "it fired on no test and on no generated instance")
+		s.Reason = cmp.Or(s.whyVacuous, "it fired on no test and on no generated instance")
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (s *search) exhaust() error {
 		if !ok || s.malformed(Subject{Setup: s.setups[0], Text: text}) > 0 {
 			continue
 		}
-		for text := range instance.AllConstants(text, s.knowledge.set.Target, narrowConstantBits) {
+		for text := range instance.AllConstants(text, s.model.set.Target, narrowConstantBits) {
 			budget--
 			if err := s.attempt(Subject{Setup: s.setups[0], Text: text}, 0); err != nil || s.Refutation != nil {
 				return err
@@ -138,7 +138,7 @@ func (s *search) draw(anyCPU bool) error {
 		}
 		return nil
 	}
-	if cpus := s.knowledge.set.Target.CPUNames(); anyCPU && len(cpus) > len(s.setups) {
+	if cpus := s.model.set.Target.CPUNames(); anyCPU && len(cpus) > len(s.setups) {
 		if setup, err := newSetup(s.Rule.Part.Stage.Phase, cpus[s.maker.IntN(len(cpus))], &Setup{Engine: s.job.Engine}); err == nil {
 			s.setups = append(s.setups, setup)
 		}
@@ -158,7 +158,7 @@ func (s *search) malformed(subject Subject) int {
 	if err != nil {
 		return math.MaxInt32
 	}
-	found, _ := execute.Inspect(s.knowledge.set, subject.CPU, f) // running it reports a fault of the semantics
+	found, _ := execute.Inspect(s.model.set, subject.CPU, f) // running it reports a fault of the semantics
 	return found.Malformed
 }
 
@@ -186,7 +186,7 @@ func (s *search) attempt(subject Subject, mayBeMalformed int) error {
 	}
 	s.record(&t)
 	if s.spent++; t.outcome.Inert || s.NotChecked > s.Checked {
-		s.spent += dullWeight
+		s.spent += weakInstanceCost
 	}
 	if s.kinds[kind]++; s.kinds[kind] <= 2 && t.outcome.Verdict == execute.Checked && strings.Count(subject.Text, "\n") < maxParentLines {
 		s.parents = append(s.parents, parent{subject, malformed})
@@ -222,7 +222,7 @@ func (s *search) record(t *trial) {
 			s.Exhaustive++
 		}
 	case o.Vacuous:
-		s.vacuity = cmp.Or(s.vacuity, o.Reason)
+		s.whyVacuous = cmp.Or(s.whyVacuous, o.Reason)
 	case o.Verdict == execute.NotChecked:
 		s.NotChecked, s.Reason = s.NotChecked+1, cmp.Or(s.Reason, o.Reason)
 	case o.Culprit.Rule == s.Rule:
@@ -230,7 +230,7 @@ func (s *search) record(t *trial) {
 			s.Refutation = &Refutation{t.Subject, o}
 		}
 	default:
-		s.strays[o.Culprit.Rule] = cmp.Or(s.strays[o.Culprit.Rule], &Refutation{t.Subject, o})
+		s.refutedOthers[o.Culprit.Rule] = cmp.Or(s.refutedOthers[o.Culprit.Rule], &Refutation{t.Subject, o})
 		s.NotChecked, s.Reason = s.NotChecked+1, cmp.Or(s.Reason, o.Culprit.Rule.Name+" is refuted on the same function")
 	}
 }

@@ -28,25 +28,25 @@ type Verifier struct {
 	Semantics []semantics.File // the user's
 
 	lock  sync.Mutex
-	known map[*targets.Target]*knowledge
+	known map[*targets.Target]*targetModel
 }
 
-// knowledge is what there is to know about running one target's code.
-type knowledge struct {
+// targetModel is what there is to know about running one target's code.
+type targetModel struct {
 	set       *semantics.Set
 	err       error
 	catalogue func() *instance.Catalogue
 }
 
-func (v *Verifier) know(target *targets.Target) *knowledge {
+func (v *Verifier) modelOf(target *targets.Target) *targetModel {
 	v.lock.Lock()
 	defer v.lock.Unlock()
 	if v.known[target] == nil {
-		k := new(knowledge)
+		k := new(targetModel)
 		k.set, k.err = semantics.Load(target, v.Semantics...)
 		k.catalogue = sync.OnceValue(func() *instance.Catalogue { return instance.NewCatalogue(k.set) })
 		if v.known == nil {
-			v.known = map[*targets.Target]*knowledge{}
+			v.known = map[*targets.Target]*targetModel{}
 		}
 		v.known[target] = k
 	}
@@ -153,7 +153,7 @@ func (b *bench) rewrite(s Subject, limit int, traces bool) (string, []Firing, er
 }
 
 func (b *bench) compare(s Subject, after string, effort execute.Options) (execute.Result, error) {
-	k := b.know(s.CPU.Target)
+	k := b.modelOf(s.CPU.Target)
 	original, err := instance.Parse(s.Text, s.CPU.Target)
 	if err = errors.Join(k.err, err); err != nil {
 		return execute.Result{}, err
