@@ -45,6 +45,8 @@ var checkCases = [][3]string{
 	{"gfx900", "$vgpr0 = V_ADD_U32_e32 $vgpr1, 1" + vector, "must be a register, but is 1"},
 	{"gfx900", "$vgpr0 = V_ADD_U32_e64 $vgpr1, $vgpr1, $vgpr1" + vector, "clamp of V_ADD_U32_e64 must be an immediate"},
 	{"gfx900", "$vgpr0 = V_ADD_U32_e64 $vgpr1, $vgpr1" + vector, "takes 4 operands, but has 3"},
+	{"gfx900", "$vgpr0, $vcc = V_DIV_SCALE_F32_e64 0, $vgpr2, 0, $vgpr1, 0, $vgpr2, 0, 0" + float, ""},
+	{"gfx900", "$vgpr0, $vcc = V_DIV_SCALE_F32_e64 0, $vgpr3, 0, $vgpr1, 0, $vgpr2, 0, 0" + float, "the same register as src1 or src2"},
 	{"gfx803", "$vgpr0 = V_ADD_U32_e32 $sgpr0, $vgpr1" + vector, "!gfx803 has no V_ADD_U32_e32"},
 	{"gfx900", "%0:sreg_32 = IMPLICIT_DEF; $vgpr0 = V_ADD_U32_e32 0, %0" + vector, "but is %0 (sreg_32)"},
 	{"gfx900", "%0:sreg_64 = IMPLICIT_DEF; $vgpr0 = V_ADD_U32_e32 0, %0.sub0" + vector, "but is %0.sub0 (sreg_64)"},

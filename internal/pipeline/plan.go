@@ -20,7 +20,9 @@ import (
 const (
 	Translator   = "irtranslator" // GlobalISel's first
 	legalizer    = "legalizer"
+	selector     = "instruction-select" // and its last
 	SelectionEnd = "finalize-isel"
+	verifier     = "machineverifier"
 	copyLowering = "postrapseudos"
 )
 
@@ -187,6 +189,10 @@ func (p *planner) position(phase *dsl.Phase) (position int, _ error) {
 			return 0, at(phase, "phase %s comes after the %s", phase.Name, spell.Unknown("pass", name, slices.Values(p.Passes)))
 		}
 		position = max(position, next)
+	}
+	// Under -verify-machineinstrs, the verifier that follows a pass keeps that pass's analyses alive.
+	if p.Held[position-1] != "" && p.Passes[position] == verifier && p.Held[position] == "" {
+		position++
 	}
 	return position, nil
 }

@@ -23,7 +23,9 @@ type stop struct {
 	unread  bytes.Reader
 	reader  *mir.Reader // nil before the first function
 	saved   savedFiles
-	screen  *screen // nil if every function is to be sent
+	// understood says that the engine knows what the instructions here do, and which registers overlap.
+	understood bool
+	screen     *screen // nil if every function is to be sent
 
 	document *mir.Document // the latest function
 	original *mir.Document // a copy of it that no rule changes, made on first use
@@ -34,6 +36,8 @@ func (m *module) newStop(rules *rewriter.Rules, place Stop) (s *stop, err error)
 	if !m.options.Resend && m.options.SaveTemps == "" {
 		s.screen = newScreen(targets.ForTriple(m.pipeline.Triple), place.Phases)
 	}
+	s.understood = slices.Contains(m.pipeline.Passes[place.To:], selector) || targets.ForTriple(m.pipeline.Triple) != targets.Generic() ||
+		slices.ContainsFunc(rules.Program().Files, func(f *dsl.File) bool { return f.Target.MatchesTriple(m.pipeline.Triple) })
 	options := m.options.Options
 	options.Triple, options.CPU, options.Features = "", "", ""
 	if place.isLowering() {
@@ -76,7 +80,10 @@ func (s *stop) function(request, reply *plugin.Message) error {
 		return err
 	}
 	if fn.Changed() {
-		s.changed[fn.Name] = true
+		if s.changed[fn.Name] = true; !s.understood {
+			return fmt.Errorf("a rule has changed the selected code of %s, but the opcodes and registers of %s are not described, so nothing shows that to be safe; "+
+				"describe the target in YAML, or apply generic rules under GlobalISel", fn.Name, s.pipeline.Triple)
+		}
 	}
 	if s.options.SaveTemps != "" {
 		s.saved.after.write(heading, string(fn.AppendText(nil)))

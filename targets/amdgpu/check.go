@@ -16,6 +16,7 @@ var checks = []view.Check{
 	{Property: "SALU", Run: checkLiterals},
 	{Property: "VALU", Run: checkLiterals},
 	{Property: "VALU", Run: checkConstantBus},
+	{Property: "VALU", Run: checkScaledOperand},
 	{Property: "mayLoad", Run: checkData},
 	{Property: "mayStore", Run: checkData},
 	{Property: "DS", Run: checkOffsets},
@@ -133,6 +134,19 @@ func readsBus(i view.Instr, k int) bool {
 
 func sameScalar(i view.Instr, a, b *mir.Operand) bool {
 	return a.Same(b) || b.Flags&mir.Implicit != 0 && a.Reg.IsPhysical() && i.Overlap(a.Reg, b.Reg)
+}
+
+// checkScaledOperand holds the first step of a division to scaling its own numerator or denominator.
+func checkScaledOperand(i view.Instr) error {
+	if !strings.HasPrefix(i.MIR().Op.String(), "V_DIV_SCALE_") {
+		return nil
+	}
+	source := func(name string) *mir.Operand { return &i.MIR().Ops[i.Index(name)] }
+	scaled, denominator, numerator := source("src0"), source("src1"), source("src2")
+	if scaled.IsUse() && denominator.IsUse() && numerator.IsUse() && !scaled.Same(denominator) && !scaled.Same(numerator) {
+		return mustBe(i, i.Index("src0"), "the same register as src1 or src2")
+	}
+	return nil
 }
 
 func checkSDWA(i view.Instr) error {

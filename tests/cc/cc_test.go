@@ -199,6 +199,7 @@ func TestFlagsAndDiagnostics(t *testing.T) {
 		{strings.Replace(subToAdd, "\n", "\nphase p { after greedy }\n", 1), "", "", 2, []string{"the register allocator's assignment; the nearest good place is: after "}},
 		{strings.Replace(subToAdd, "\n", "\nphase p { after phi-node-elimination }\n", 1), "", "", 2, []string{"the nearest good place is: after twoaddressinstruction"}},
 		{"target generic\nphase p { after stack-frame-layout }\n", "", "--target=arm64-apple-macos", 2, []string{"the instructions that its hints to the linker name"}},
+		{"target generic\nrule r {\n match i: _\n where i.name == \"SUBrr\"\n unchecked liveness \"to get that far\"\n erase i\n}\n", "", "--target=armv7-linux-gnueabihf", 2, []string{"are not described"}},
 		{`target x86
 rule asks {
   match i: SUB32rr

@@ -92,8 +92,16 @@ func (c *Change) CheckForwarding(reader *mir.Instr, line int) *transaction.Failu
 		if s.line != line || !c.Is(o.Parent, targets.IsCopy) || !c.InSSAForm(o.Parent.Ops[0].Reg) || !c.Analyses().Computes(reader) {
 			continue
 		}
-		if o.Sub != 0 && c.Target.ClearsUpperBits() || o.Reg.IsPhysical() && !c.Target.Reserved(o.Reg) && o.Parent != c.Replaced {
+		lowers := c.matched != nil && c.Origin() == o.Parent // the COPY itself becomes a computation
+		if o.Sub != 0 && c.Target.ClearsUpperBits() || o.Reg.IsPhysical() && !c.Target.Reserved(o.Reg) && !lowers {
 			return c.Refuse(dsl.Encoding, "in SSA form, %s must read %s through a COPY", reader.Op, c.Fn.OperandString(o))
+		}
+	}
+	if op := c.Target.Opcode(reader.Op); op != nil && c.Replaced != nil && c.Is(c.Replaced, targets.IsCopy) {
+		for k := range reader.Ops {
+			if def := tiedTo(op, reader, k); def != nil && def.Reg.IsPhysical() && reader.Ops[k].Reg.IsVirtual() {
+				return c.Refuse(dsl.Encoding, "%s must write %s through a COPY, since its result is tied to a virtual register", reader.Op, c.RegName(def.Reg))
+			}
 		}
 	}
 	return nil
