@@ -62,7 +62,7 @@ func (c compiler) operation(t *term.Term) evaluator {
 	}
 	args := c.all(t.Args)
 	if t.Op.Meaning() != nil {
-		return fromTable(t.Op, args)
+		return fromTable(t, args)
 	}
 	a, b, width := args[0], args[len(args)-1], int(t.Int)
 	truth := func(e *Env) Value { return b(e).Truth() }
@@ -96,8 +96,19 @@ func (c compiler) operation(t *term.Term) evaluator {
 
 // fromTable takes the bits of a result from the table. All are poison if a bit of an
 // operand is, and all are undefined where the table has no result.
-func fromTable(op term.Op, args []evaluator) evaluator {
-	m, first := op.Meaning(), args[0]
+func fromTable(t *term.Term, args []evaluator) evaluator {
+	op, m, first := t.Op, t.Op.Meaning(), args[0]
+	if last := t.Args[len(args)-1]; len(args) == 2 && last.Op == term.Literal && m.Refusal == nil {
+		b, eval := last.Int, m.Eval // most of what a formula does is to mask, shift or compare by a literal
+		return func(e *Env) Value {
+			a := first(e)
+			bits := uint64(eval(term.Operands{Width: 64, A: int64(a.Bits), B: b}))
+			if a.Undefined == 0 {
+				return Value{bits, 0, spread(a.Poison)}
+			}
+			return Value{bits, undefinedBits(op, a, Value{Bits: uint64(b)}), spread(a.Poison)}
+		}
+	}
 	return func(e *Env) Value {
 		var b, c Value
 		a := first(e)

@@ -64,9 +64,10 @@ func encoded(a Value, width int) Value {
 }
 
 func decoded(a Value, width int) Value {
-	quietNaN := Mask(width-1) &^ Mask(fractionBits(width)-1)
-	if a = a.And(Mask(width)); a.Bits&^a.Undefined&quietNaN == quietNaN {
-		a.Undefined = 0 // it is a NaN whatever the other bits are
+	if a = a.And(Mask(width)); a.Undefined != 0 {
+		if quietNaN := Encode(math.NaN(), width).Bits; a.Bits&^a.Undefined&quietNaN == quietNaN {
+			a.Undefined = 0 // it is a NaN whatever the other bits are
+		}
 	}
 	return Value{math.Float64bits(Decode(a.Bits, width)), spread(a.Undefined), spread(a.Poison)}
 }
