@@ -89,11 +89,11 @@ func (j *Judge) checkStage(i *mir.Instr) *transaction.Failure {
 func (c *Change) CheckForwarding(reader *mir.Instr, line int) *transaction.Failure {
 	for _, s := range c.sources {
 		o := s.operand
-		if s.line != line || !c.Is(o.Parent, targets.IsCopy) || !c.InSSAForm(o.Parent.Ops[0].Reg) || !c.Analyses().Computes(reader) {
+		if s.line != line || !c.Is(o.Parent, targets.IsCopy) || !c.InSSAForm(o.Parent.Ops[0].Reg) || c.Is(reader, targets.IsCopy) {
 			continue
 		}
 		lowers := c.matched != nil && c.Origin() == o.Parent // the COPY itself becomes a computation
-		if o.Sub != 0 && c.Target.ClearsUpperBits() || o.Reg.IsPhysical() && !c.Target.Reserved(o.Reg) && !lowers {
+		if o.Sub != 0 && c.Target.ClearsUpperBits() && c.Analyses().Computes(reader) || o.Reg.IsPhysical() && !c.Target.Reserved(o.Reg) && !lowers {
 			return c.Refuse(dsl.Encoding, "in SSA form, %s must read %s through a COPY", reader.Op, c.Fn.OperandString(o))
 		}
 	}
