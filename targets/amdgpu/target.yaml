@@ -134,6 +134,8 @@ flags:
 properties:
   - {name: isFrameAdjustment, opcodes: ["ADJCALLSTACK*"]}
   - {name: isDivergentBranch, opcodes: [SI_IF, SI_ELSE, SI_LOOP]}
+  # It adds the active lanes to those that leave a loop, although LLVM lists no use of EXEC.
+  - {name: isConvergent, opcodes: [SI_IF_BREAK]}
   # Image and dual-issue opcodes have no pseudo, so MIR holds their encodings.
   - {name: isEncoding, without: [isPseudo, MIMG, VIMAGE, VSAMPLE], except: ["V_DUAL_*", V_ILLEGAL]}
   - {name: VOPD, opcodes: ["V_DUAL_*"]}
