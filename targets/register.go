@@ -247,6 +247,15 @@ func (t *Target) Constant(r mir.Reg) bool {
 	})
 }
 
+// LaneMask returns the register that says which lanes a write to a register file reaches, or NoReg.
+// The file "" stands for a mixture.
+func (t *Target) LaneMask(file string) mir.Reg {
+	if t.code.LaneMask == "" || file == t.code.ScalarFile {
+		return mir.NoReg
+	}
+	return physical(t.code.LaneMask)
+}
+
 // ClearsUpperBits reports whether a write to the low part of a register may
 // zero the rest of it.
 func (t *Target) ClearsUpperBits() bool {

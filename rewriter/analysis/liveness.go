@@ -75,7 +75,7 @@ func (l *liveness) scan(accesses *sequence, from uint64, anyRead bool) (exposed,
 	var bundle *mir.Instr
 	var written parts // by the bundle so far
 	for i := range accesses.from(from) {
-		if head := bundleHead(i); head != bundle {
+		if head := BundleHead(i); head != bundle {
 			bundle, passed, written = head, passed&^written, 0
 		}
 		if passed == 0 || anyRead && exposed != 0 {
@@ -88,7 +88,8 @@ func (l *liveness) scan(accesses *sequence, from uint64, anyRead bool) (exposed,
 	return exposed, passed &^ written
 }
 
-func bundleHead(i *mir.Instr) *mir.Instr {
+// BundleHead returns the first instruction of the bundle that i is in, or else i.
+func BundleHead(i *mir.Instr) *mir.Instr {
 	for i.Bundled && i.Prev != nil {
 		i = i.Prev
 	}

@@ -17,8 +17,9 @@ const (
 
 // Code is the target's part in targets.Subtarget.Check and targets.Target.Queries.
 var Code = view.Code{
-	Check:   func(i view.Instr) error { return i.Run(checks) },
-	Restart: prepareRestart,
+	Check:    func(i view.Instr) error { return i.Run(checks) },
+	Restart:  prepareRestart,
+	LaneMask: "exec", ScalarFile: "sgpr",
 	// Constant memory is a view of global memory. A flat address or a buffer reaches several.
 	Memories: map[int]int{
 		globalSpace: globalSpace, constantSpace: globalSpace, constant32Space: globalSpace,

@@ -31,6 +31,11 @@ func (c *Change) checkMotion(inner []*mir.Instr, explicit int) *transaction.Fail
 		if why := c.checkRepeat(i); why != nil {
 			return why
 		}
+		if k >= len(inner) {
+			if why := c.checkRebuilt(i); why != nil {
+				return why
+			}
+		}
 		if why := c.checkControl(i); why != nil {
 			return why
 		}
@@ -125,6 +130,30 @@ func (c *Change) checkAmbient(i *mir.Instr) *transaction.Failure {
 		}
 		if writer := c.WriterSince(i, r); writer != nil {
 			return c.Refuse(dsl.Motion, "%s computes under %s, which %s changes", c.Describe(i), c.RegName(r), c.Describe(writer))
+		}
+	}
+	return nil
+}
+
+// checkRebuilt holds an instruction that is built again at the place to its bundle and to its lanes.
+func (c *Change) checkRebuilt(i *mir.Instr) *transaction.Failure {
+	if Bundled(i) && slices.ContainsFunc(c.Built, func(built *mir.Instr) bool { return built.Op == i.Op }) && !c.staysBundled(i) {
+		return c.Refuse(dsl.Motion, "it would take %s out of its bundle", c.Describe(i))
+	}
+	return c.checkLanes(i)
+}
+
+// staysBundled reports whether the place is in the bundle of i.
+func (c *Change) staysBundled(i *mir.Instr) bool {
+	at := cmp.Or(c.Replaced, c.Next)
+	return at != nil && at.Bundled && analysis.BundleHead(at) == analysis.BundleHead(i)
+}
+
+// checkLanes refuses to do the work of a COPY to a vector register under another mask of lanes.
+func (c *Change) checkLanes(i *mir.Instr) *transaction.Failure {
+	if mask := c.Analyses().UnlistedMask(i); mask != mir.NoReg {
+		if writer := c.WriterSince(i, mask); writer != nil {
+			return c.Refuse(dsl.Motion, "%s copies under %s, which %s changes", c.Describe(i), c.RegName(mask), c.Describe(writer))
 		}
 	}
 	return nil
@@ -286,6 +315,12 @@ func (c *Change) checkRead(r read) *transaction.Failure {
 	}
 	if writer != nil {
 		return c.Refuse(dsl.Motion, "it would read %s, which %s changes", c.RegName(r.reg), c.Describe(writer))
+	}
+	// Outside SSA, the lanes that a COPY leaves out keep an earlier value, which its source does not have.
+	if from != c.Replaced && r.source.IsUse() && from.NumDefs > 0 && !c.InSSAForm(from.Ops[0].Reg) {
+		if why := c.checkLanes(from); why != nil {
+			return why
+		}
 	}
 	if why := c.checkSplit(from, r.reg); why != nil {
 		return why

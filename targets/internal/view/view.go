@@ -57,6 +57,9 @@ type Code struct {
 	// Memories numbers the memory that each address space lies in. One that is
 	// missing may reach any.
 	Memories map[int]int
+	// LaneMask names the register that says which lanes a write reaches, in any
+	// register file but ScalarFile. It is "" for a target that has no lanes.
+	LaneMask, ScalarFile string
 	// Restart repairs a file for llc to read back. It may be nil.
 	Restart func(*Printed)
 	// NoRestart, if set, says why llc cannot go on from this target's MIR.
