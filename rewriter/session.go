@@ -42,6 +42,9 @@ func (s *Session) Rewrite(document *mir.Document) (*mir.Function, error) {
 	return fn, nil
 }
 
+// KeepsText reports whether a registered function may hold on to the text of a document, which a mir.Reader must then not reuse.
+func (s *Session) KeepsText() bool { return s.worker.hasRegistered }
+
 // Report sums up the functions so far.
 func (s *Session) Report() *Report {
 	report := s.counts

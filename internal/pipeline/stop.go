@@ -108,6 +108,7 @@ func (s *stop) read(request *plugin.Message) (heading string, err error) {
 			return "", err
 		}
 		s.reader = mir.NewReader(s.saved.before.path, &s.unread)
+		s.reader.ReuseText = !s.session.KeepsText()
 	}
 	for _, done := range []*mir.Document{s.document, s.original} {
 		if done != nil {

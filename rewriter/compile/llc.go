@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -80,9 +79,15 @@ func refusedFunction(err error) string {
 
 // run returns llc's output and its messages.
 func (l llc) run(ctx context.Context, input string, args ...string) (out, messages string, _ error) {
-	var stdout, stderr bytes.Buffer
+	stdout, err := os.CreateTemp("", "rewrite-") // to a pipe, llc would write a page at a time
+	if err != nil {
+		return "", "", err
+	}
+	defer stdout.Close()
+	_ = os.Remove(stdout.Name())
+	var stderr, text strings.Builder
 	command := exec.CommandContext(ctx, l.path, slices.Concat(l.flags, args)...)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), stdout, &stderr
 	command.Env = append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
 	start := command.Run
 	if l.serve != nil {
@@ -91,7 +96,12 @@ func (l llc) run(ctx context.Context, input string, args ...string) (out, messag
 	if err := start(); err != nil {
 		return "", "", &llcError{command.Args, cmp.Or(ctx.Err(), err), stderr.String()}
 	}
-	return stdout.String(), stderr.String(), nil
+	size, err := stdout.Seek(0, io.SeekEnd)
+	if err == nil {
+		text.Grow(int(size))
+		_, err = io.Copy(&text, io.NewSectionReader(stdout, 0, size))
+	}
+	return text.String(), stderr.String(), err
 }
 
 // passes lists the pipeline for a triple, in order.

@@ -98,8 +98,13 @@ func (r *Reader) next() (*Document, error) {
 	if d.Text == "" {
 		return nil, io.EOF
 	}
+	inBuffer := true
 	if content := d.Text[d.content.start:d.content.end]; content != "" {
 		if d.isModule = content[0] == '|' || content[0] == '>'; d.isModule {
+			if inBuffer = len(d.Text) > firstBuffer; !inBuffer { // a module lasts, and a short one must not keep its buffer from being used again
+				d.Text = strings.Clone(d.Text)
+				content = d.Text[d.content.start:d.content.end]
+			}
 			r.module = &Module{text: content[nextLine(content, 0):]}
 		} else if !r.sawContent {
 			if what := otherTextFormat(d.Text[:d.content.end]); what != "" {
@@ -109,6 +114,9 @@ func (r *Reader) next() (*Document, error) {
 		r.sawContent = true
 	}
 	d.Module = r.module
+	if !inBuffer {
+		return d, nil
+	}
 	if r.buffer.users.Add(1); r.ReuseText && !d.isModule {
 		d.buffer = r.buffer
 	}
