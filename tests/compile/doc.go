@@ -1,2 +1,2 @@
-// Package compile holds rewrite compile to llc, on kernels that need each repair of a restart.
+// Package compile holds rewrite compile to llc: with the plug-in, and where llc is restarted for want of it.
 package compile

@@ -159,3 +159,13 @@ func TestEveryFlagIsDocumented(t *testing.T) {
 		}
 	}
 }
+
+func TestArchitectureListsEveryPackage(t *testing.T) {
+	const module = "github.com/rewrite/rewrite/"
+	page := read(t, filepath.Join(root, "docs/architecture.md"))
+	for path := range strings.FieldsSeq(tool.Run(t, "", "go", "list", module+"...")) {
+		if name := strings.TrimPrefix(path, module); !strings.HasPrefix(name, "tests/") && !strings.Contains(page, "`"+name+"`") {
+			t.Errorf("docs/architecture.md lacks %s", name)
+		}
+	}
+}
