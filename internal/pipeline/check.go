@@ -22,6 +22,21 @@ func (p *planner) held(index int) string {
 	return p.Held[index]
 }
 
+// countsWaits is the first pass that counts a GPU's instructions, to wait for memory and to keep hazards apart.
+const countsWaits = "si-insert-waitcnts"
+
+// warnOfWaits warns, once, when a phase of the user's has changed code in which LLVM has counted the waits.
+// It is no error, since repairs for the hardware belong there.
+func (s *stop) warnOfWaits() {
+	own := slices.IndexFunc(s.Phases, func(p *dsl.Phase) bool { return !p.Pos.File.Embedded && !p.Required })
+	if own < 0 || s.warned || s.options.OnWarning == nil || !slices.Contains(s.pipeline.Passes[:s.From], countsWaits) {
+		return
+	}
+	s.warned = true
+	s.options.OnWarning(at(s.Phases[own], "phase %s changes code after %s, and the engine does not keep the waits for memory and hazards true; "+
+		"run it earlier, or mark it required if it is a repair that answers for them", s.Phases[own].Name, countsWaits))
+}
+
 // check refuses a stop at which a phase would leave LLVM with a wrong program.
 func (p *planner) check(phase *dsl.Phase, s Stop) error {
 	if why := targets.ForTriple(p.Triple).HiddenState(); why != "" {

@@ -25,6 +25,7 @@ type stop struct {
 	saved   savedFiles
 	// understood says that the engine knows what the instructions here do, and which registers overlap.
 	understood bool
+	warned     bool    // of waits
 	screen     *screen // nil if every function is to be sent
 
 	document *mir.Document // the latest function
@@ -84,6 +85,7 @@ func (s *stop) function(request, reply *plugin.Message) error {
 			return fmt.Errorf("a rule has changed the selected code of %s, but the opcodes and registers of %s are not described, so nothing shows that to be safe; "+
 				"describe the target in YAML, or apply generic rules under GlobalISel", fn.Name, s.pipeline.Triple)
 		}
+		s.warnOfWaits()
 	}
 	if s.options.SaveTemps != "" {
 		s.saved.after.write(heading, string(fn.AppendText(nil)))

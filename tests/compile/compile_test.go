@@ -87,6 +87,7 @@ func TestPlacesOfAUsersPhase(t *testing.T) {
 		{phase: "phase p { auto never }", flags: "-enable p", want: "s_or_b32"},
 		{phase: "phase p { auto never }", flags: "-run-pass=p", want: "s_or_b32"},
 		{phase: "phase p { after twoaddressinstruction }", flags: "-verify-machineinstrs", want: "s_or_b32"},
+		{phase: "phase p { after si-insert-waitcnts }", want: "s_or_b32", message: "warning: phase p changes code after si-insert-waitcnts"},
 		{phase: "phase p { after greedy }", message: "the nearest good place is: after "},
 		{phase: "", flags: "-limit=0", want: "s_xor_b32"},
 		{phase: "phase p { after machine-cse }", flags: "-O0", want: "s_xor_b32", message: "warning: phase p cannot run: with these flags llc does not run machine-cse"},
