@@ -81,6 +81,9 @@ func (c *Change) repeats(line int, i *mir.Instr) bool {
 	if !both(targets.MayLoad) && !both(targets.MayStore) && (i.Op != c.Built[line].Op || i.NumDefs == 0) {
 		return false
 	}
+	if a := c.Analyses(); a.UnlistedMask(i) != mir.NoReg && a.UnlistedMask(c.Built[line]) == mir.NoReg {
+		return false // a copy of a whole scalar register is other work than a copy to some lanes
+	}
 	for k := range i.Explicit() {
 		if o := &i.Ops[k]; o.IsUse() && o.Reg != mir.NoReg && !slices.Contains(c.sources, source{o, line}) {
 			return false
