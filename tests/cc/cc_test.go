@@ -199,7 +199,7 @@ func TestFlagsAndDiagnostics(t *testing.T) {
 		{strings.Replace(subToAdd, "\n", "\nphase p { after greedy }\n", 1), "", "", 2, []string{"the register allocator's assignment; the nearest good place is: after "}},
 		{strings.Replace(subToAdd, "\n", "\nphase p { after phi-node-elimination }\n", 1), "", "", 2, []string{"the nearest good place is: after twoaddressinstruction"}},
 		{"target generic\nphase p { after stack-frame-layout }\n", "", "--target=arm64-apple-macos", 2, []string{"the instructions that its hints to the linker name"}},
-		{"target generic\nrule r {\n match i: _\n where i.name == \"SUBrr\"\n unchecked liveness \"to get that far\"\n erase i\n}\n", "", "--target=armv7-linux-gnueabihf", 2, []string{"are not described"}},
+		{"target generic\nrule r {\n match %d = COPY %s\n where d.isVirtual && s.isPhysical\n replace %d = IMPLICIT_DEF\n}\n", "", "--target=armv7-linux-gnueabihf", 2, []string{"are not described"}},
 		{`target x86
 rule asks {
   match i: SUB32rr
@@ -209,7 +209,7 @@ rule asks {
 		object := filepath.Join(t.TempDir(), "sum.o")
 		_, messages, err := cc(t, append(strings.Fields(c.flags), "-rules", write(t, "mine.rules", c.rules)), "-O2 -c "+sum+" "+c.line, "-o", object)
 		left, _ := os.ReadDir(filepath.Dir(object))
-		if status(err) != c.status || (len(left) > 0) != (c.status == 0) || slices.ContainsFunc(c.want, func(want string) bool { return !strings.Contains(messages, want) }) {
+		if status(err) != c.status || (len(left) > 0) != (c.status == 0) || strings.Contains(messages, "Stack dump") || slices.ContainsFunc(c.want, func(want string) bool { return !strings.Contains(messages, want) }) {
 			t.Errorf("%q %q: status %d, %d files, and not %q in\n%s", c.flags, c.line, status(err), len(left), c.want, messages)
 		}
 	}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Path.h"
@@ -20,6 +21,9 @@ using namespace llvm;
 
 // Ends the compilation. The compiler then removes its output.
 [[noreturn]] inline void fail(const Twine &Why) {
+  // clang would print a stack and ask for a bug report, as it does for a crash.
+  if (auto *Recovery = CrashRecoveryContext::GetCurrent())
+    Recovery->DumpStackAndCleanupOnFailure = false;
   reportFatalUsageError("rewrite: " + Why);
 }
 
