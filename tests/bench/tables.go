@@ -46,7 +46,7 @@ func growth(folders []string) {
 			}
 			before = s[0]
 		}
-		fmt.Printf("%s | %.1f | %.1f |\n", strings.ReplaceAll(row, "+Inf", "none"), worst.cpu, worst.memory)
+		fmt.Printf("%s | %.1f | %.1f |\n", strings.NewReplacer("+Inf", "none", " / NaN", "").Replace(row), worst.cpu, worst.memory)
 	}
 }
 
