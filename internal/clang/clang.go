@@ -7,7 +7,6 @@ package clang
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"regexp"
@@ -35,16 +34,20 @@ const maxResponseDepth = 8
 // read only looks for flags, which need no quotes. What it cannot read, the compiler reports.
 func (c *Command) read(args []string, depth int) {
 	for k, arg := range args {
-		name, isFile := strings.CutPrefix(arg, "@")
 		if k > 0 && passesOn.MatchString(args[k-1]) {
 			continue
-		} else if info, err := os.Stat(name); isFile && err == nil && info.Mode()&fs.ModeType == 0 && depth < maxResponseDepth {
+		} else if name, ok := strings.CutPrefix(arg, "@"); ok && depth < maxResponseDepth && isRegular(name) {
 			text, _ := os.ReadFile(name)
 			c.read(strings.Fields(string(text)), depth+1)
 		} else {
 			c.words = append(c.words, strings.Trim(arg, `"'`))
 		}
 	}
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // passesOn matches the flags whose next word is for another tool, as is the -E of "-Xlinker -E".
