@@ -9,6 +9,7 @@ import (
 
 	"github.com/rewrite/rewrite/internal/plugin"
 	"github.com/rewrite/rewrite/rewriter"
+	"github.com/rewrite/rewrite/targets"
 )
 
 // Options adjust how rules run inside LLVM.
@@ -85,6 +86,7 @@ type module struct {
 	*Server
 	channel  *plugin.Channel
 	pipeline Pipeline
+	target   *targets.Target // the shipped one for the triple
 	cpu      string
 	stops    []*stop
 	refuted  bool
@@ -125,6 +127,7 @@ func (m *module) plan(request, reply *plugin.Message) error {
 	m.modules++
 	m.changed = map[string]bool{}
 	m.pipeline, m.cpu = Pipeline{Triple: request.TakeText(), Held: map[int]string{}}, request.TakeText()
+	m.target = targets.ForTriple(m.pipeline.Triple)
 	for !request.Ended() {
 		m.pipeline.Passes = append(m.pipeline.Passes, request.TakeText())
 		m.pipeline.Held[len(m.pipeline.Passes)-1] = request.TakeText()

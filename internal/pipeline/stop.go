@@ -35,9 +35,9 @@ type stop struct {
 func (m *module) newStop(rules *rewriter.Rules, place Stop) (s *stop, err error) {
 	s = &stop{module: m, Stop: place}
 	if !m.options.Resend && m.options.SaveTemps == "" {
-		s.screen = newScreen(targets.ForTriple(m.pipeline.Triple), place.Phases)
+		s.screen = newScreen(m.target, place.Phases)
 	}
-	s.understood = slices.Contains(m.pipeline.Passes[place.To:], selector) || targets.ForTriple(m.pipeline.Triple) != targets.Generic() ||
+	s.understood = slices.Contains(m.pipeline.Passes[place.To:], selector) || m.target != targets.Generic() ||
 		slices.ContainsFunc(rules.Program().Files, func(f *dsl.File) bool { return f.Target.MatchesTriple(m.pipeline.Triple) })
 	options := m.options.Options
 	options.Triple, options.CPU, options.Features = "", "", ""
@@ -95,7 +95,7 @@ func (s *stop) function(request, reply *plugin.Message) error {
 	}
 	before, err := s.asSent()
 	if err == nil {
-		err = fn.Parse(targets.ForTriple(s.pipeline.Triple))
+		err = fn.Parse(s.target)
 	}
 	if err == nil {
 		plugin.Edits(reply, before, fn, s.options.Resend)

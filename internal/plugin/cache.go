@@ -15,11 +15,10 @@ import (
 // cached returns the path of an entry of the user's cache. If that is missing, one
 // process has create make it under another name, and the others wait.
 func cached(name string, create func(path string) error) (string, error) {
-	root, err := os.UserCacheDir()
+	path, err := cachePath(name)
 	if err != nil {
 		return "", noCache(err)
 	}
-	path := filepath.Join(root, "rewrite", name)
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
@@ -41,6 +40,11 @@ func cached(name string, create func(path string) error) (string, error) {
 		return "", err
 	}
 	return path, os.Rename(partial, path)
+}
+
+func cachePath(name string) (string, error) {
+	root, err := os.UserCacheDir()
+	return filepath.Join(root, "rewrite", name), err
 }
 
 func noCache(err error) error {
@@ -69,8 +73,8 @@ func Version(ctx context.Context, program string) (string, error) {
 		return "", err
 	}
 	name := "version-" + digest(identity(path))
-	if root, err := os.UserCacheDir(); err == nil {
-		if text, err := os.ReadFile(filepath.Join(root, "rewrite", name)); err == nil {
+	if entry, err := cachePath(name); err == nil {
+		if text, err := os.ReadFile(entry); err == nil {
 			return string(text), nil
 		}
 	}
