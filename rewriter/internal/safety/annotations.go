@@ -106,8 +106,7 @@ func (c *Change) checkRepeat(i *mir.Instr) *transaction.Failure {
 	if i.Attrs == "" {
 		return nil
 	}
-	again := slices.ContainsFunc(c.Built, func(built *mir.Instr) bool { return built.Op == i.Op })
-	if again && hasBindingAnnotation(i) || len(c.Built) > 0 && i.Attr(mir.DeactivationSymbol) != "" {
+	if c.buildsLike(i) && hasBindingAnnotation(i) || len(c.Built) > 0 && i.Attr(mir.DeactivationSymbol) != "" {
 		return c.Refuse(dsl.Motion, "%s is bound to its place by `%s`", c.Describe(i), i.Attrs)
 	}
 	return nil

@@ -1,10 +1,10 @@
 package safety
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/builtin"
 	"github.com/rewrite/rewrite/rewriter/internal/transaction"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -32,7 +32,7 @@ func (c *Change) checkMember(o *mir.Operand, header *mir.Instr, above []*mir.Ins
 	if o.Kind != mir.Register || o.Reg == mir.NoReg || o.Flags&mir.Undef != 0 {
 		return nil
 	}
-	if o.IsUse() && builtin.FirstWriter(c.Analyses(), slices.Values(above), o.Reg) != nil && !c.readFromOutside(o.Reg) {
+	if o.IsUse() && c.firstWriter(above, o.Reg) != nil && !c.readFromOutside(o.Reg) {
 		o.Flags |= mir.Internal
 	}
 	if o.Flags&mir.Internal == 0 && !(o.IsUse() && c.Target.Reserved(o.Reg)) && !c.listedIn(header, o) {
@@ -43,10 +43,7 @@ func (c *Change) checkMember(o *mir.Operand, header *mir.Instr, above []*mir.Ins
 
 // bundleAbove returns the header of the bundle that the place is in, if any, and the members above the place that stay.
 func (c *Change) bundleAbove() (header *mir.Instr, above []*mir.Instr) {
-	i := c.Replaced
-	if i == nil {
-		i = c.Next
-	}
+	i := cmp.Or(c.Replaced, c.Next)
 	if i == nil || !i.Bundled {
 		return nil, nil
 	}

@@ -25,7 +25,7 @@ type Change struct {
 	After    bool         // the place was given as that after an instruction
 }
 
-// Reset makes b an empty change at a place, and keeps the memory of its lists.
+// Reset makes c an empty change at a place, and keeps the memory of its lists.
 func (c *Change) Reset(j *Judge, f *dsl.Frame, matched *dsl.Matched, block *mir.Block, next *mir.Instr) {
 	*c = Change{Judge: j, Frame: f, matched: matched, Block: block, Next: next,
 		Going: c.Going[:0], Built: c.Built[:0], reads: c.reads[:0], sources: c.sources[:0], Carried: c.Carried[:0]}
@@ -69,6 +69,11 @@ func (c *Change) inner() (instrs []*mir.Instr) {
 		add(i)
 	}
 	return instrs
+}
+
+// buildsLike reports whether a new instruction has the opcode of i.
+func (c *Change) buildsLike(i *mir.Instr) bool {
+	return slices.ContainsFunc(c.Built, func(built *mir.Instr) bool { return built.Op == i.Op })
 }
 
 // TakeOperand notes that the line being built takes an operand which an old instruction reads.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/builtin"
 	"github.com/rewrite/rewrite/rewriter/internal/transaction"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -97,7 +96,7 @@ func (c *Change) inheritConvention(line int) *transaction.Failure {
 		if !byConvention || o.IsDef() && becomesTailCall || !adopt(i, o) || o.IsDef() {
 			continue
 		}
-		if writer := builtin.FirstWriter(c.Analyses(), slices.Values(before), o.Reg); writer != nil && !c.goingWrites(o.Reg, old) {
+		if writer := c.firstWriter(before, o.Reg); writer != nil && !c.goingWrites(o.Reg, old) {
 			return c.Refuse(dsl.Liveness, "%s would overwrite %s, which %s passes on", writer.Op, c.RegName(o.Reg), c.Describe(old))
 		}
 	}

@@ -97,8 +97,7 @@ func (c *Change) repeats(line int, i *mir.Instr) bool {
 func (c *Change) addImplicitReads(moved []*mir.Instr) {
 	for line, i := range c.Built {
 		for _, o := range i.Ops[i.NumExplicit:] {
-			if !o.IsUse() || !o.Reg.IsPhysical() || o.Flags&mir.Undef != 0 ||
-				builtin.FirstWriter(c.Analyses(), slices.Values(c.Built[:line]), o.Reg) != nil {
+			if !o.IsUse() || !o.Reg.IsPhysical() || o.Flags&mir.Undef != 0 || c.firstWriter(c.Built[:line], o.Reg) != nil {
 				continue
 			}
 			if c.Replaced != nil && c.Analyses().Reads(c.Replaced, o.Reg) {
@@ -126,6 +125,11 @@ func (c *Change) stays(i *mir.Instr) bool {
 // WriterSince returns an instruction between i and the place that writes r, or nil.
 func (c *Change) WriterSince(i *mir.Instr, r mir.Reg) *mir.Instr { return c.way(i).Writer(r, c.stays) }
 
+// firstWriter returns the first of instrs that writes any part of r, or nil.
+func (c *Change) firstWriter(instrs []*mir.Instr, r mir.Reg) *mir.Instr {
+	return builtin.FirstWriter(c.Analyses(), slices.Values(instrs), r)
+}
+
 func (c *Change) checkAmbient(i *mir.Instr) *transaction.Failure {
 	for _, r := range c.Target.Ambient() {
 		if !c.readsImplicitly(i, r) {
@@ -140,7 +144,7 @@ func (c *Change) checkAmbient(i *mir.Instr) *transaction.Failure {
 
 // checkRebuilt holds an instruction that is built again at the place to its bundle and to its lanes.
 func (c *Change) checkRebuilt(i *mir.Instr) *transaction.Failure {
-	if Bundled(i) && slices.ContainsFunc(c.Built, func(built *mir.Instr) bool { return built.Op == i.Op }) && !c.staysBundled(i) {
+	if Bundled(i) && c.buildsLike(i) && !c.staysBundled(i) {
 		return c.Refuse(dsl.Motion, "it would take %s out of its bundle", c.Describe(i))
 	}
 	return c.checkLanes(i)
@@ -360,7 +364,7 @@ func (c *Change) overwrites(r read) *mir.Instr {
 	if runsFirst && !from.Removed && !slices.Contains(c.Going, from) && c.Analyses().Writes(from, r.reg) {
 		return from
 	}
-	return builtin.FirstWriter(c.Analyses(), slices.Values(c.Built[:r.line]), r.reg)
+	return c.firstWriter(c.Built[:r.line], r.reg)
 }
 
 // loopWriter returns an instruction that goes and writes r, if r is read in another block than before. A loop

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/internal/builtin"
 	"github.com/rewrite/rewrite/rewriter/internal/transaction"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -141,7 +140,7 @@ func (c *Change) neededAfter(def *mir.Operand) bool {
 
 // leavesAlone reports whether the new code preserves r by not writing it, so that an earlier write shows through.
 func (c *Change) leavesAlone(r mir.Reg) bool {
-	return c.Preserves(r) && builtin.FirstWriter(c.Analyses(), slices.Values(c.Built), r) == nil
+	return c.Preserves(r) && c.firstWriter(c.Built, r) == nil
 }
 
 // takesFrom reports whether a new instruction may read what def writes: it

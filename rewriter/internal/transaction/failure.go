@@ -28,5 +28,5 @@ func (t *Transaction) Refuse(condition dsl.Safety, format string, args ...any) *
 	if t.Waived&condition != 0 {
 		return nil
 	}
-	return &Failure{condition, format, args}
+	return Breach(condition, format, args...)
 }
