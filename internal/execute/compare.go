@@ -13,9 +13,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/semantics"
-	"github.com/rewrite/rewrite/targets"
-	"github.com/rewrite/rewrite/targets/mir"
+	"github.com/rewrite/rewrite/internal/program"
 )
 
 // Verdict is the outcome of a comparison.
@@ -60,11 +58,8 @@ const inertTrials = 3
 
 // comparison holds the two versions, the original first.
 type comparison struct {
-	*setting
-	changes
+	*program.Pair
 	machines  [2]*machine
-	inputs    []input
-	outputs   []output
 	constants []uint64
 	maxSteps  int
 
@@ -73,101 +68,79 @@ type comparison struct {
 	obstacle string       // what ended a run early
 }
 
-// Compare runs before and after. An error is a fault in the semantics.
-func Compare(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function, options Options) (Result, error) {
-	c, err := newComparison(set, cpu, [2]*mir.Function{before, after})
-	if err != nil {
-		return Result{}, err
-	}
-	result := Result{Verdict: Checked, Inert: c.isInert()}
+// Compare runs the two versions.
+func Compare(p *program.Pair, options Options) Result {
+	c := newComparison(p)
+	result := Result{Verdict: Checked, Inert: c.IsInert()}
 	if result.Inert {
 		options.Trials = inertTrials
 		clear(c.missing)
 	}
-	if c.generic {
+	if c.Generic {
 		widths, total := c.inputWidths()
 		result.Exhaustive = total <= options.ExhaustiveBits
 		for n, inputs := range systematic(widths, result.Exhaustive) {
-			t := newTrial(options.Seed, n, c.setting, c.constants)
+			t := newTrial(options.Seed, n, c.Setting, c.constants)
 			t.exact = inputs
 			if d := c.try(t); d != nil {
-				return c.judge(t, d), nil
+				return c.judge(t, d)
 			}
 		}
 	}
 	for n := 0; n < options.Trials || n < options.MaxTrials && (len(c.missing) > 0 || !c.compared); n++ {
-		t := newTrial(options.Seed, n, c.setting, c.constants)
-		if c.generic && len(c.inputs) > 0 && n%4 == 3 {
-			t.poisoned = 1 << (n / 4 % len(c.inputs))
+		t := newTrial(options.Seed, n, c.Setting, c.constants)
+		if c.Generic && len(c.Inputs) > 0 && n%4 == 3 {
+			t.poisoned = 1 << (n / 4 % len(c.Inputs))
 		}
 		t.tossesCoins = n >= max(options.Trials, options.MaxTrials/4) && n%2 == 0
 		if d := c.try(t); d != nil && t.tossesCoins {
 			c.obstacle = "the versions differ on a path that no input was found for"
 			break
 		} else if d != nil {
-			return c.judge(t, d), nil
+			return c.judge(t, d)
 		}
 	}
 	if reason := c.shortfall(); reason != "" {
-		return Result{Reason: reason, Vacuous: true}, nil
+		return Result{Reason: reason, Vacuous: true}
 	}
-	return result, nil
+	return result
 }
 
-func newComparison(set *semantics.Set, cpu *targets.Subtarget, versions [2]*mir.Function) (*comparison, error) {
-	s, err := newSetting(set, cpu, versions)
-	if err != nil {
-		return nil, err
-	}
+func newComparison(p *program.Pair) *comparison {
 	c := &comparison{
-		setting: s, changes: findChanges(versions), missing: map[int]bool{},
-		inputs: s.findInputs(versions), outputs: s.findOutputs(versions), constants: findConstants(versions),
-		maxSteps: stepsPerInstruction*int(versions[0].NumInstrs) + spareSteps,
+		Pair: p, missing: map[int]bool{}, constants: findConstants(p),
+		maxSteps: stepsPerInstruction*int(p.Versions[0].Function.NumInstrs) + spareSteps,
 	}
-	for _, at := range c.blocks {
+	for _, at := range c.ChangedBlocks {
 		c.missing[at] = true
 	}
-	for v, f := range versions {
-		p, err := compile(f, s, &c.changes)
-		if err != nil {
-			return nil, err
-		}
-		for _, in := range c.inputs {
-			p.inputs = append(p.inputs, in.placeIn(p))
-		}
-		for _, out := range c.outputs {
-			p.outputs = append(p.outputs, p.register(out[v]))
-		}
-		c.machines[v] = newMachine(p, v == 0)
+	for v, version := range p.Versions {
+		c.machines[v] = newMachine(version, v == 0)
 	}
-	return c, nil
+	return c
 }
 
-// isInert reports whether the versions are the same but for instructions that do nothing.
-func (c *comparison) isInert() bool {
-	isIdle := func(i *mir.Instr) bool { return i.Debug || c.semantics.DoesNothing(i.Op) }
-	for _, at := range c.blocks {
-		var lines [2][]string
-		for v, m := range c.machines {
-			for i := m.function.Blocks[at].First; i != nil; i = i.Next {
-				if !isIdle(i) {
-					lines[v] = append(lines[v], c.spelt[i])
+// findConstants lists the immediates of both versions.
+func findConstants(p *program.Pair) (constants []uint64) {
+	for _, version := range p.Versions {
+		for i := range version.Function.Instrs() {
+			for k := range i.Ops {
+				if i.Ops[k].IsInt() {
+					constants = append(constants, uint64(i.Ops[k].Imm))
 				}
 			}
 		}
-		if !slices.Equal(lines[0], lines[1]) {
-			return false
-		}
 	}
-	return len(c.blocks) > 0
+	slices.Sort(constants)
+	return slices.Compact(constants)
 }
 
 func (c *comparison) inputWidths() (widths []int, total int) {
-	for k, p := range c.machines[0].inputs {
-		if !c.inputs[k].isExposed {
-			p.bits = 0
+	for k, p := range c.machines[0].Inputs {
+		if !c.Inputs[k].IsExposed {
+			p.Bits = 0
 		}
-		widths, total = append(widths, p.bits), total+p.bits
+		widths, total = append(widths, p.Bits), total+p.Bits
 	}
 	return widths, total
 }
@@ -178,11 +151,11 @@ func (c *comparison) try(t *trial) *difference {
 	before.execute(t, math.MaxInt, c.maxSteps)
 	switch before.ending {
 	case trapped:
-		c.obstacle = cmp.Or(c.obstacle, fmt.Sprintf("the behaviour of %s is undefined", before.stopper.instr.Op))
+		c.obstacle = cmp.Or(c.obstacle, fmt.Sprintf("the behaviour of %s is undefined", before.stopper.Instr.Op))
 		return nil
 	case undecided:
-		if c.obstacle = fmt.Sprintf("%s depends on an undefined value", before.stopper.instr.Op); before.stopper.leaves {
-			c.obstacle = fmt.Sprintf("%s has no semantics", before.stopper.instr.Op)
+		if c.obstacle = fmt.Sprintf("%s depends on an undefined value", before.stopper.Instr.Op); before.stopper.Leaves {
+			c.obstacle = fmt.Sprintf("%s has no semantics", before.stopper.Instr.Op)
 		}
 		after.execute(t, before.visits, math.MaxInt)
 	case cut:
@@ -203,9 +176,9 @@ func (c *comparison) try(t *trial) *difference {
 
 // shortfall says why the trials, which showed no difference, are not enough.
 func (c *comparison) shortfall() string {
-	for _, at := range c.blocks {
+	for _, at := range c.ChangedBlocks {
 		if c.missing[at] {
-			reason := fmt.Sprintf("no input took the changed bb.%d to a visible result", c.machines[0].function.Blocks[at].Number)
+			reason := fmt.Sprintf("no input took the changed bb.%d to a visible result", c.machines[0].Function.Blocks[at].Number)
 			if c.obstacle != "" {
 				reason += ": " + c.obstacle
 			}

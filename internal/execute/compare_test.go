@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -76,10 +77,11 @@ func TestVerdicts(t *testing.T) {
 					}
 				}
 				set, cpu := setUp(t, fields[0])
-				r, err := Compare(set, cpu, parse(t, set, before), parse(t, set, after), Options{Trials: 48, MaxTrials: 100, ExhaustiveBits: 12})
+				p, err := program.NewPair(set, cpu, parse(t, set, before), parse(t, set, after))
 				if err != nil {
 					t.Fatal(err)
 				}
+				r := Compare(p, Options{Trials: 48, MaxTrials: 100, ExhaustiveBits: 12})
 				report := r.Reason
 				if r.Counterexample != nil {
 					report = r.Counterexample.String()
@@ -121,14 +123,14 @@ func TestDPPControls(t *testing.T) {
 		set, cpu := setUp(t, "gfx900")
 		f := parse(t, set, fmt.Sprintf("%%0:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, 0, implicit $exec\n%%1:vgpr_32 = V_MBCNT_HI_U32_B32_e64 -1, %%0, implicit $exec\n"+
 			"%%2:vgpr_32 = V_MOV_B32_e32 -1, implicit $exec\n%%3:vgpr_32 = V_MOV_B32_dpp %%2, %%1, %d, %d, %d, 0, implicit $exec", c.control, c.row, c.bank))
-		comparison, err := newComparison(set, cpu, [2]*mir.Function{f, f})
+		p, err := program.NewPair(set, cpu, f, f)
 		if err != nil {
 			t.Fatal(err)
 		}
-		m := comparison.machines[0]
+		m := newMachine(p.Versions[0], true)
 		m.execute(&trial{active: ^c.off}, 1, 100)
 		for lane, want := range c.sourceByDestination {
-			if got := m.get(&m.outputs[0], 0, lane); !got.Known() || int32(got.Bits) != int32(want) {
+			if got := m.get(&m.Outputs[0], 0, lane); !got.Known() || int32(got.Bits) != int32(want) {
 				t.Errorf("%s: lane %d gets %x, want %d", c.name, lane, got, want)
 			}
 		}

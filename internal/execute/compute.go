@@ -2,15 +2,16 @@ package execute
 
 import (
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/semantics"
 )
 
 // compute runs an instruction by its formulas and reports whether it jumps.
 // On vector types it works element by element.
-func (m *machine) compute(st *step) (jumps bool) {
+func (m *machine) compute(st *program.Step) (jumps bool) {
 	elements := 0
 	if !st.Opaque && st.Access == nil {
-		elements = st.places[0].elements
+		elements = st.Places[0].Elements
 	}
 	for element := range max(elements, 1) {
 		m.gather(st, element)
@@ -38,14 +39,14 @@ func (m *machine) compute(st *step) (jumps bool) {
 }
 
 // enter gives a step's OnEntry results their values.
-func (m *machine) enter(st *step) {
+func (m *machine) enter(st *program.Step) {
 	m.gather(st, 0)
 	m.assign(st, st.OnEntry, 0)
 	m.readMask(st)
 }
 
 // taking gives the lanes that take part in a step.
-func (m *machine) taking(st *step) uint64 {
+func (m *machine) taking(st *program.Step) uint64 {
 	if st.PerLane {
 		return m.active
 	}
@@ -57,20 +58,11 @@ func (m *machine) test(t *formula.Code, lane int) value {
 	return t.Eval(&m.env).Truth()
 }
 
-// view gives what formulas see of a slot.
-func (st *step) view(slot, element int) place {
-	p := st.places[slot]
-	if p.elements > 0 && !st.Opaque {
-		return p.part(element*p.elementBits(), p.elementBits())
-	}
-	return p
-}
-
 // gather copies a step's sources into the slots, so that its results may overwrite them.
-func (m *machine) gather(st *step, element int) {
+func (m *machine) gather(st *program.Step, element int) {
 	for _, slot := range st.Reads {
-		p := st.view(slot, element)
-		values := m.gathered[slot][:m.laneCount(&p)]
+		p := st.View(slot, element)
+		values := m.gathered[slot][:m.LaneCount(&p)]
 		for lane := range values {
 			values[lane] = m.read(&p, 0, lane)
 		}
@@ -82,8 +74,8 @@ func (m *machine) gather(st *step, element int) {
 }
 
 // digest hashes the inputs of an opaque step that its terms do not read.
-func (m *machine) digest(st *step) {
-	slot := len(st.places)
+func (m *machine) digest(st *program.Step) {
+	slot := len(st.Places)
 	digests := m.gathered[slot][:1]
 	if st.PerLane {
 		digests = m.gathered[slot]
@@ -94,12 +86,12 @@ func (m *machine) digest(st *step) {
 			d.Bits = formula.Mix(d.Bits, m.memory.version)
 		}
 		for _, source := range st.Digested {
-			p := &st.places[source]
-			lanes := formula.Mask(m.laneCount(p))
+			p := &st.Places[source]
+			lanes := formula.Mask(m.LaneCount(p))
 			if st.PerLane {
 				lanes = 1 << lane
 			}
-			for at := 0; at < p.bits; at += 64 {
+			for at := 0; at < p.Bits; at += 64 {
 				for from := range each(lanes) {
 					d = d.Absorb(m.read(p, at, from))
 				}
@@ -110,19 +102,19 @@ func (m *machine) digest(st *step) {
 	m.env.Slots[slot] = digests
 }
 
-func (m *machine) assign(st *step, results []semantics.Result, element int) {
+func (m *machine) assign(st *program.Step, results []semantics.Result, element int) {
 	for k := range results {
 		r := &results[k]
-		p := st.view(r.Slot, element)
+		p := st.View(r.Slot, element)
 		lanes := m.taking(st)
-		if p.kind == vector && !st.PerLane {
-			lanes = formula.Mask(m.lanes)
+		if p.Kind == program.Vector && !st.PerLane {
+			lanes = formula.Mask(m.Lanes)
 		}
-		if st.PerLane && p.kind != vector {
+		if st.PerLane && p.Kind != program.Vector {
 			m.assignMask(st, r, &p)
 			continue
 		}
-		for at := 0; at < p.bits; at += 64 {
+		for at := 0; at < p.Bits; at += 64 {
 			m.env.Part = at / 64
 			for lane := range each(lanes) {
 				m.put(&p, at, lane, m.result(st, r, lane))
@@ -132,7 +124,7 @@ func (m *machine) assign(st *step, results []semantics.Result, element int) {
 }
 
 // assignMask sets a bit for each lane that is on, and clears the others.
-func (m *machine) assignMask(st *step, r *semantics.Result, p *place) {
+func (m *machine) assignMask(st *program.Step, r *semantics.Result, p *program.Place) {
 	var mask value
 	m.env.Part = 0
 	for lane := range each(m.active) {
@@ -141,13 +133,13 @@ func (m *machine) assignMask(st *step, r *semantics.Result, p *place) {
 	m.put(p, 0, 0, mask)
 }
 
-func (m *machine) result(st *step, r *semantics.Result, lane int) value {
+func (m *machine) result(st *program.Step, r *semantics.Result, lane int) value {
 	m.env.Lane = lane
-	if m.trial.tossesCoins && st.coin != 0 {
-		return m.trial.toss(st.coin, m.visits, lane)
+	if m.trial.tossesCoins && st.Coin != 0 {
+		return m.trial.toss(st.Coin, m.visits, lane)
 	}
 	v := r.Value.Eval(&m.env)
-	if st.Opaque && !st.PerLane && st.places[r.Slot].kind == vector {
+	if st.Opaque && !st.PerLane && st.Places[r.Slot].Kind == program.Vector {
 		v.Bits = formula.Mix(v.Bits, uint64(lane))
 	}
 	if v.Poison != 0 {

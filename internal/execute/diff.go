@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -30,14 +31,14 @@ func (c *comparison) diff() (d *difference, whole bool) {
 	switch {
 	case before.ending == undecided:
 		// The stores up to a branch are the same whichever way it goes.
-		if before.path != after.path || len(before.events) != len(after.events) || !c.is(before.stopper.instr, targets.IsTerminator) {
+		if before.path != after.path || len(before.events) != len(after.events) || !c.Is(before.stopper.Instr, targets.IsTerminator) {
 			return nil, false
 		}
 		return c.diffStores(before.memory.stored, after.memory.stored, before.memory.epoch), true
 	case after.ending == trapped:
-		return &difference{what: after.function.InstrString(after.stopper.instr), lane: -1, before: "defined", after: "undefined behaviour"}, false
+		return &difference{what: after.Function.InstrString(after.stopper.Instr), lane: -1, before: "defined", after: "undefined behaviour"}, false
 	case after.ending == undecided:
-		return &difference{unknown: after.stopper.instr.Op}, false
+		return &difference{unknown: after.stopper.Instr.Op}, false
 	case before.ending == cut && (after.ending != cut || before.path != after.path):
 		return nil, false
 	case before.ending != after.ending:
@@ -55,9 +56,9 @@ func (c *comparison) diff() (d *difference, whole bool) {
 func (c *comparison) diffEvents(k int) *difference {
 	before, after := c.machines[0], c.machines[1]
 	x, y := &before.events[k], &after.events[k]
-	text := func() string { return before.function.InstrString(x.step.instr) }
-	if c.semantics.Family(x.step.instr.Op) != c.semantics.Family(y.step.instr.Op) || len(x.operands) != len(y.operands) {
-		return &difference{what: "the next side effect", lane: -1, before: text(), after: after.function.InstrString(y.step.instr)}
+	text := func() string { return before.Function.InstrString(x.step.Instr) }
+	if c.Semantics.Family(x.step.Instr.Op) != c.Semantics.Family(y.step.Instr.Op) || len(x.operands) != len(y.operands) {
+		return &difference{what: "the next side effect", lane: -1, before: text(), after: after.Function.InstrString(y.step.Instr)}
 	}
 	if d := c.diffStores(x.stored, y.stored, uint64(k)); d != nil {
 		return d
@@ -66,12 +67,12 @@ func (c *comparison) diffEvents(k int) *difference {
 		return &difference{what: "the lane mask at " + text(), lane: -1, before: fmt.Sprintf("%#x", x.active), after: fmt.Sprintf("%#x", y.active)}
 	}
 	for at := range x.operands {
-		o, compared := &x.step.instr.Ops[at], c.compared
+		o, compared := &x.step.Instr.Ops[at], c.compared
 		if d := c.diffSnapshots(x.operands[at], y.operands[at], x.active); d != nil {
-			d.what = before.function.OperandString(o) + d.what + " at " + text()
+			d.what = before.Function.OperandString(o) + d.what + " at " + text()
 			return d
 		}
-		if o.Kind != mir.Register || slices.ContainsFunc(c.semantics.Target.Ambient(), func(r mir.Reg) bool { return c.overlap(r, o.Reg) }) {
+		if o.Kind != mir.Register || slices.ContainsFunc(c.Semantics.Target.Ambient(), func(r mir.Reg) bool { return c.Overlap(r, o.Reg) }) {
 			c.compared = compared // this is no result of the code
 		}
 	}
@@ -80,13 +81,13 @@ func (c *comparison) diffEvents(k int) *difference {
 
 func (c *comparison) diffOutputs() *difference {
 	before, after := c.machines[0], c.machines[1]
-	for k, out := range c.outputs {
-		x, y := &before.outputs[k], &after.outputs[k]
-		if x.kind != vector && y.kind != vector && x.bits <= 64 && c.refines(before.get(x, 0, 0), after.get(y, 0, 0), min(x.bits, y.bits)) {
+	for k, out := range c.Outputs {
+		x, y := &before.Outputs[k], &after.Outputs[k]
+		if x.Kind != program.Vector && y.Kind != program.Vector && x.Bits <= 64 && c.refines(before.get(x, 0, 0), after.get(y, 0, 0), min(x.Bits, y.Bits)) {
 			continue
 		}
-		if d := c.diffSnapshots(before.snapshot(x, before.get), after.snapshot(y, after.get), formula.Mask(c.lanes)); d != nil {
-			d.what = before.function.OperandString(&mir.Operand{Kind: mir.Register, Reg: out[0]}) + d.what
+		if d := c.diffSnapshots(before.snapshot(x, before.get), after.snapshot(y, after.get), formula.Mask(c.Lanes)); d != nil {
+			d.what = before.Function.OperandString(&mir.Operand{Kind: mir.Register, Reg: out[0]}) + d.what
 			return d
 		}
 	}

@@ -37,14 +37,14 @@ func (c *comparison) explain(t *trial, d *difference) *Counterexample {
 	e := &Counterexample{What: d.what, Lane: d.lane, Before: d.before, After: d.after}
 	m := c.machines[0]
 	m.reset(t)
-	if c.lanes > 1 {
-		e.Inputs = append(e.Inputs, fmt.Sprintf("$%s = %#x", c.semantics.Wave.Mask.Name(), t.active))
+	if c.Lanes > 1 {
+		e.Inputs = append(e.Inputs, fmt.Sprintf("$%s = %#x", c.Semantics.Wave.Mask.Name(), t.active))
 	} else {
 		e.Lane = -1
 	}
-	for k, in := range c.inputs {
-		if p := &m.inputs[k]; in.isExposed && !slices.Contains(c.semantics.Target.Ambient(), in.reg) {
-			e.Inputs = append(e.Inputs, fmt.Sprintf("$%s = %s", in.reg.Name(), formatLanes(m.snapshot(p, m.get))))
+	for k, in := range c.Inputs {
+		if p := &m.Inputs[k].Place; in.IsExposed && !slices.Contains(c.Semantics.Target.Ambient(), in.Reg) {
+			e.Inputs = append(e.Inputs, fmt.Sprintf("$%s = %s", in.Reg.Name(), formatLanes(m.snapshot(p, m.get))))
 		}
 	}
 	var loads []string

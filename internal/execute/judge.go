@@ -27,24 +27,24 @@ func (c *comparison) unknownOpcode(d *difference) mir.Sym {
 	var opaqueLoad mir.Sym
 	effects := map[string]int{}
 	for v, m := range c.machines {
-		for _, b := range m.blocks {
-			for _, st := range b.steps {
-				changed := c.changed[st.instr]
-				if st.Opaque && c.near[st.instr] {
-					return st.instr.Op
+		for _, b := range m.Blocks {
+			for _, st := range b.Steps {
+				changed := c.Changed[st.Instr]
+				if st.Opaque && c.Near[st.Instr] {
+					return st.Instr.Op
 				}
 				if st.Effect && changed {
-					effects[outline(m.function, st.instr)] += 1 - 2*v
+					effects[outline(m.Function, st.Instr)] += 1 - 2*v
 				}
 				if accessChanged = accessChanged || st.Access != nil && changed; st.ReadsMemory {
-					opaqueLoad = st.instr.Op
+					opaqueLoad = st.Instr.Op
 				}
 			}
 		}
 	}
 	for _, m := range c.machines {
-		for i := range m.function.Instrs() {
-			if c.changed[i] && effects[outline(m.function, i)] != 0 {
+		for i := range m.Function.Instrs() {
+			if c.Changed[i] && effects[outline(m.Function, i)] != 0 {
 				return i.Op
 			}
 		}
@@ -71,7 +71,7 @@ func outline(f *mir.Function, i *mir.Instr) string {
 func (c *comparison) newSymbol() string {
 	known := map[string]bool{}
 	for _, m := range c.machines {
-		for i := range m.function.Instrs() {
+		for i := range m.Function.Instrs() {
 			for _, o := range i.Ops {
 				if o.Kind != mir.Other || !strings.ContainsAny(o.Text, "@%&") || known[o.Text] || i.Debug {
 					continue
@@ -90,10 +90,10 @@ func (c *comparison) newSymbol() string {
 func (c *comparison) retyped() string {
 	sizes := map[string]int{}
 	for _, m := range c.machines {
-		for _, v := range m.function.VRegs {
+		for _, v := range m.Function.VRegs {
 			if v.Type == 0 || v.NumDefs == 0 {
 				continue
-			} else if bits := c.shapeOf(&v).bits; m.isOriginal {
+			} else if bits := c.ShapeOf(&v).Bits; m.isOriginal {
 				sizes[v.Name] = bits
 			} else if old, ok := sizes[v.Name]; ok && old != bits {
 				return v.Name

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/semantics"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // machine runs a program.
 type machine struct {
-	*program
+	*program.Program
 	// isOriginal makes undefined bits count. The rewritten function goes by the
 	// values that they happen to have, so that a difference is a real one.
 	isOriginal bool
@@ -40,7 +41,7 @@ type machine struct {
 // run is what a machine did in one trial.
 type run struct {
 	ending   ending
-	stopper  *step // that ended it
+	stopper  *program.Step // that ended it
 	events   []event
 	path     uint64 // a hash of the blocks that it went through
 	visits   int
@@ -51,14 +52,14 @@ type run struct {
 	firstVisit []int
 }
 
-func newMachine(p *program, isOriginal bool) *machine {
-	m := &machine{program: p, isOriginal: isOriginal, cells: make([]value, p.cells)}
-	m.env.Slots, m.gathered = make([][]value, p.slots), make([][]value, p.slots)
+func newMachine(p *program.Program, isOriginal bool) *machine {
+	m := &machine{Program: p, isOriginal: isOriginal, cells: make([]value, p.Cells)}
+	m.env.Slots, m.gathered = make([][]value, p.Slots), make([][]value, p.Slots)
 	for k := range m.gathered {
-		m.gathered[k] = make([]value, p.lanes)
+		m.gathered[k] = make([]value, p.Lanes)
 	}
 	m.env.Pessimistic = isOriginal
-	m.firstVisit = make([]int, len(p.blocks))
+	m.firstVisit = make([]int, len(p.Blocks))
 	return m
 }
 
@@ -68,7 +69,7 @@ func (m *machine) execute(t *trial, maxVisits, maxSteps int) {
 	from, at := -1, 0
 	for m.ending == running {
 		switch {
-		case at < 0 || at >= len(m.blocks):
+		case at < 0 || at >= len(m.Blocks):
 			m.ending = finished
 		case m.visits >= maxVisits || m.steps >= maxSteps:
 			m.ending = cut
@@ -85,60 +86,60 @@ func (m *machine) reset(t *trial) {
 	for k := range m.cells {
 		m.cells[k] = m.env.Undefined()
 	}
-	for k := range m.inputs {
-		p := &m.inputs[k]
-		for at := 0; at < p.bits; at += 64 {
-			for lane := range m.laneCount(p) {
-				m.put(p, at, lane, t.input(k, p, at, lane))
+	for k := range m.Inputs {
+		p := &m.Inputs[k]
+		for at := 0; at < p.Bits; at += 64 {
+			for lane := range m.LaneCount(&p.Place) {
+				m.put(&p.Place, at, lane, t.input(k, p.Reg, &p.Place, at, lane))
 			}
 		}
 	}
-	whole := m.register(m.semantics.Wave.Mask)
+	whole := m.Register(m.Semantics.Wave.Mask)
 	m.put(&whole, 0, 0, value{Bits: t.active})
 	m.active = t.active
 }
 
 // visit runs a block and returns the next.
 func (m *machine) visit(from, at int) int {
-	b := &m.blocks[at]
+	b := &m.Blocks[at]
 	m.visits++
-	m.steps += len(b.steps) + len(b.imports) + 1
+	m.steps += len(b.Steps) + len(b.Imports) + 1
 	m.path = formula.Mix(m.path, uint64(at))
-	m.transfer(b.edges[from])
-	m.transfer(b.arrivals)
-	for k := range b.steps {
-		if st := &b.steps[k]; st.hoisted && m.ending == running {
+	m.transfer(b.Edges[from])
+	m.transfer(b.Arrivals)
+	for k := range b.Steps {
+		if st := &b.Steps[k]; st.Hoisted && m.ending == running {
 			m.enter(st)
 		}
 	}
-	m.transfer(b.imports)
+	m.transfer(b.Imports)
 	if m.active != 0 && m.firstVisit[at] == 0 {
 		m.firstVisit[at] = m.visits
 	}
 	for k := 0; m.ending == running; k++ {
-		if k == b.terminators {
-			m.transfer(b.exports)
+		if k == b.Terminators {
+			m.transfer(b.Exports)
 		}
-		if k == len(b.steps) {
+		if k == len(b.Steps) {
 			break
 		}
-		if st := &b.steps[k]; m.step(st) {
-			return st.target
+		if st := &b.Steps[k]; m.step(st) {
+			return st.Target
 		}
 	}
-	return b.next
+	return b.Next
 }
 
-func (m *machine) transfer(transfers []transfer) {
+func (m *machine) transfer(transfers []program.Transfer) {
 	for k := range transfers {
-		m.copy(&transfers[k].to, &transfers[k].from)
+		m.copy(&transfers[k].To, &transfers[k].From)
 	}
 }
 
 // step runs an instruction and reports whether it jumps.
-func (m *machine) step(st *step) (jumps bool) {
-	if st.unread && st.places[0].kind == boolean {
-		m.undefine(&st.places[0]) // no reader asks for earlier iterations to be kept
+func (m *machine) step(st *program.Step) (jumps bool) {
+	if st.Unread && st.Places[0].Kind == program.Boolean {
+		m.undefine(&st.Places[0]) // no reader asks for earlier iterations to be kept
 	}
 	switch {
 	case st.Effect:
@@ -146,15 +147,15 @@ func (m *machine) step(st *step) (jumps bool) {
 	case st.Move != 0:
 		m.move(st)
 	default:
-		if len(st.OnEntry) > 0 && !st.hoisted {
+		if len(st.OnEntry) > 0 && !st.Hoisted {
 			m.enter(st)
 		}
 		jumps = m.compute(st)
 	}
 	switch {
-	case st.returns:
+	case st.Returns:
 		m.stop(st, finished)
-	case st.leaves:
+	case st.Leaves:
 		m.stop(st, undecided)
 	case st.Move != semantics.Nothing:
 		m.readMask(st)
@@ -162,18 +163,18 @@ func (m *machine) step(st *step) (jumps bool) {
 	return jumps && m.ending == running
 }
 
-func (m *machine) stop(st *step, why ending) {
+func (m *machine) stop(st *program.Step, why ending) {
 	if m.ending == running {
 		m.ending, m.stopper = why, st
 	}
 }
 
 // readMask notes which lanes are on after a step.
-func (m *machine) readMask(st *step) {
-	if m.mask.bits == 0 {
+func (m *machine) readMask(st *program.Step) {
+	if m.Mask.Bits == 0 {
 		return
 	}
-	mask := m.get(&m.mask, 0, 0).And(formula.Mask(m.lanes))
+	mask := m.get(&m.Mask, 0, 0).And(formula.Mask(m.Lanes))
 	if m.active = mask.Bits; m.isOriginal && !mask.Known() {
 		m.stop(st, undecided)
 	}
@@ -188,4 +189,4 @@ func each(mask uint64) iter.Seq[int] {
 }
 
 // firstLane is the lane that speaks for a vector where one value is needed.
-func (m *machine) firstLane() int { return bits.TrailingZeros64(m.active) % m.lanes }
+func (m *machine) firstLane() int { return bits.TrailingZeros64(m.active) % m.Lanes }

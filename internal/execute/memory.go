@@ -2,6 +2,7 @@ package execute
 
 import (
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -31,13 +32,16 @@ type stored struct {
 // content gives a word of an epoch's memory, under the given stores.
 func (t *trial) content(a address, epoch uint64, stores map[address]stored) value {
 	s := stores[a]
+	if t.given != nil && t.given.Memory != nil {
+		return t.given.Memory(a.space, a.word, epoch).Merge(s.value, s.mask)
+	}
 	return value{Bits: t.word(a, epoch)}.Merge(s.value, s.mask)
 }
 
-func (m *machine) access(st *step) {
-	a, data := st.Access, &st.places[st.Access.Slot]
+func (m *machine) access(st *program.Step) {
+	a, data := st.Access, &st.Places[st.Access.Slot]
 	bytes := a.Bytes
-	if whole := (data.bits + 7) / 8; bytes == 0 || bytes > whole {
+	if whole := (data.Bits + 7) / 8; bytes == 0 || bytes > whole {
 		bytes = whole
 	}
 	if a.Store && m.taking(st) != 0 {
@@ -48,12 +52,12 @@ func (m *machine) access(st *step) {
 		m.env.Lane = lane
 		start := a.Address.Eval(&m.env)
 		switch astray := start.Poison != 0 || m.isOriginal && start.Undefined != 0; {
-		case start.Poison != 0 && m.generic:
+		case start.Poison != 0 && m.Generic:
 			m.stop(st, trapped)
 		case astray && a.Store:
 			m.lost |= 1 << lane
 		default:
-			for at := 0; at < data.bits; at += 64 {
+			for at := 0; at < data.Bits; at += 64 {
 				from, count := start.Bits+uint64(at/8), min(max(bytes-at/8, 0), 8)
 				if a.Store {
 					m.store(address{a.Space, from, lane}, count, m.storable(data, at, lane))
@@ -68,8 +72,8 @@ func (m *machine) access(st *step) {
 }
 
 // storable pads a register that is not whole bytes.
-func (m *machine) storable(p *place, at, lane int) value {
-	return m.env.Undefined().Merge(m.read(p, at, lane), formula.Mask(p.bits-at))
+func (m *machine) storable(p *program.Place, at, lane int) value {
+	return m.env.Undefined().Merge(m.read(p, at, lane), formula.Mask(p.Bits-at))
 }
 
 func (m *machine) extend(v value, bytes int, how string) value {
@@ -94,7 +98,7 @@ func pieces(a address, count int, visit func(word address, inWord, inValue uint,
 	}
 }
 
-func (m *machine) load(st *step, a address, count int) (v value) {
+func (m *machine) load(st *program.Step, a address, count int) (v value) {
 	epoch, stores := m.memory.epoch, m.memory.stored
 	if st.Access.Invariant {
 		epoch, stores = 0, nil
@@ -121,7 +125,7 @@ func (m *machine) store(a address, count int, v value) {
 
 // event is an instruction that acts on the world, with all that it could see.
 type event struct {
-	step     *step
+	step     *program.Step
 	active   uint64
 	operands []snapshot // one for each of the instruction's; empty for a result
 	stored   map[address]stored
@@ -133,10 +137,10 @@ type snapshot struct {
 	parts [][]value
 }
 
-func (m *machine) snapshot(p *place, read func(p *place, at, lane int) value) snapshot {
-	s := snapshot{bits: p.bits}
-	for at := 0; at < p.bits; at += 64 {
-		values := make([]value, m.laneCount(p))
+func (m *machine) snapshot(p *program.Place, read func(p *program.Place, at, lane int) value) snapshot {
+	s := snapshot{bits: p.Bits}
+	for at := 0; at < p.Bits; at += 64 {
+		values := make([]value, m.LaneCount(p))
 		for lane := range values {
 			values[lane] = read(p, at, lane)
 		}
@@ -147,25 +151,25 @@ func (m *machine) snapshot(p *place, read func(p *place, at, lane int) value) sn
 
 // affect runs an instruction whose effect is unknown: it shows the world its
 // sources, and gets arbitrary results.
-func (m *machine) affect(st *step) {
-	e := event{step: st, active: m.active, stored: m.memory.stored, operands: make([]snapshot, len(st.instr.Ops))}
-	for k := range st.instr.Ops {
-		switch o := &st.instr.Ops[k]; {
+func (m *machine) affect(st *program.Step) {
+	e := event{step: st, active: m.active, stored: m.memory.stored, operands: make([]snapshot, len(st.Instr.Ops))}
+	for k := range st.Instr.Ops {
+		switch o := &st.Instr.Ops[k]; {
 		case o.IsUse():
-			e.operands[k] = m.snapshot(&st.places[k], m.read)
+			e.operands[k] = m.snapshot(&st.Places[k], m.read)
 		case o.IsInt():
 			e.operands[k] = snapshot{64, [][]value{{{Bits: uint64(o.Imm)}}}}
 		case o.Kind != mir.Register:
-			e.operands[k] = snapshot{64, [][]value{{{Bits: formula.Hash(m.function.OperandString(o))}}}}
+			e.operands[k] = snapshot{64, [][]value{{{Bits: formula.Hash(m.Function.OperandString(o))}}}}
 		}
 	}
 	m.events, m.observed = append(m.events, e), m.visits
 	m.memory = memory{epoch: m.memory.epoch + 1, version: m.memory.version + 1}
-	for k := range st.instr.Ops {
-		if p := &st.places[k]; st.instr.Ops[k].IsDef() {
-			for at := 0; at < p.bits; at += 64 {
+	for k := range st.Instr.Ops {
+		if p := &st.Places[k]; st.Instr.Ops[k].IsDef() {
+			for at := 0; at < p.Bits; at += 64 {
 				for lane := range each(m.written(p)) {
-					m.put(p, at, lane, value{Bits: m.trial.sample(formula.Mix(m.memory.epoch, uint64(k<<16|at)), p, at, lane)})
+					m.put(p, at, lane, m.trial.result(m.memory.epoch, k, p, at, lane))
 				}
 			}
 		}

@@ -2,13 +2,14 @@ package execute
 
 import (
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
 // move runs an instruction that only moves bits.
-func (m *machine) move(st *step) {
-	operands, defs := st.places[:st.instr.NumExplicit], int(st.instr.NumDefs)
+func (m *machine) move(st *program.Step) {
+	operands, defs := st.Places[:st.Instr.NumExplicit], int(st.Instr.NumDefs)
 	if defs == 0 {
 		return
 	}
@@ -22,7 +23,7 @@ func (m *machine) move(st *step) {
 			m.copy(&operands[0], &operands[1])
 		}
 		for k := 2; k < len(operands); k++ {
-			if st.instr.Ops[k].Kind == mir.SubRegIndex {
+			if st.Instr.Ops[k].Kind == mir.SubRegIndex {
 				m.copy(&operands[k], &operands[k-1])
 			}
 		}
@@ -41,43 +42,38 @@ func (m *machine) move(st *step) {
 }
 
 // element finds one of a vector's. If there may be none at the index, it poisons the result instead.
-func (m *machine) element(vector, index, result *place) (place, bool) {
+func (m *machine) element(vector, index, result *program.Place) (program.Place, bool) {
 	i := m.read(index, 0, m.firstLane())
-	if i.Poison == 0 && i.Bits < uint64(vector.elements) && (i.Undefined == 0 || !m.isOriginal) {
-		return vector.part(int(i.Bits)*vector.elementBits(), vector.elementBits()), true
+	if i.Poison == 0 && i.Bits < uint64(vector.Elements) && (i.Undefined == 0 || !m.isOriginal) {
+		return vector.Part(int(i.Bits)*vector.ElementBits(), vector.ElementBits()), true
 	}
-	for at := 0; at < result.bits; at += 64 {
+	for at := 0; at < result.Bits; at += 64 {
 		m.put(result, at, m.firstLane(), value{Poison: formula.Mask(64)})
 	}
-	return place{}, false
+	return program.Place{}, false
 }
 
-func (m *machine) undefine(p *place) {
-	for at := 0; at < p.bits; at += 64 {
-		for lane := range m.laneCount(p) {
+func (m *machine) undefine(p *program.Place) {
+	for at := 0; at < p.Bits; at += 64 {
+		for lane := range m.LaneCount(p) {
 			m.put(p, at, lane, m.env.Undefined())
 		}
 	}
 }
 
 // written gives the lanes of a place that a copy writes.
-func (m *machine) written(p *place) uint64 {
-	if p.kind == vector {
+func (m *machine) written(p *program.Place) uint64 {
+	if p.Kind == program.Vector {
 		return m.active
 	}
 	return 1 << m.firstLane()
 }
 
-// isMask reports whether a place holds a bit for each lane when it meets a boolean.
-func (m *machine) isMask(p *place) bool {
-	return p.kind == boolean || p.kind == shared && p.bits == m.waveSize
-}
-
-func (m *machine) copy(to, from *place) {
+func (m *machine) copy(to, from *program.Place) {
 	switch {
-	case to.kind == boolean:
+	case to.Kind == program.Boolean:
 		m.put(to, 0, 0, m.get(to, 0, 0).Merge(m.truths(from), m.active))
-	case from.kind == boolean && !m.isMask(to):
+	case from.Kind == program.Boolean && !m.IsMask(to):
 		mask := m.read(from, 0, 0)
 		for lane := range each(m.written(to)) {
 			m.put(to, 0, lane, mask.Right(uint(lane)).SignExtend(1))
@@ -85,18 +81,18 @@ func (m *machine) copy(to, from *place) {
 	default:
 		// Sources are read first, since physical registers may overlap.
 		m.pending = m.pending[:0]
-		for at := 0; at < to.bits; at += 64 {
-			missing := ^formula.Mask(from.bits - at)
+		for at := 0; at < to.Bits; at += 64 {
+			missing := ^formula.Mask(from.Bits - at)
 			for lane := range each(m.written(to)) {
 				v := m.read(from, at, lane)
-				if from.bits < to.bits {
+				if from.Bits < to.Bits {
 					v = v.Merge(m.env.Undefined(), missing)
 				}
 				m.pending = append(m.pending, v)
 			}
 		}
 		next := 0
-		for at := 0; at < to.bits; at += 64 {
+		for at := 0; at < to.Bits; at += 64 {
 			for lane := range each(m.written(to)) {
 				m.put(to, at, lane, m.pending[next])
 				next++
@@ -105,12 +101,9 @@ func (m *machine) copy(to, from *place) {
 	}
 }
 
-// wordSize is the width of a number that can be copied to or from a boolean.
-const wordSize = 32
-
 // truths gives the lane mask that a register stands for as a boolean.
-func (m *machine) truths(p *place) (mask value) {
-	if m.isMask(p) && (p.isVirtual || p.bits > wordSize) {
+func (m *machine) truths(p *program.Place) (mask value) {
+	if m.HoldsTruths(p) {
 		return m.get(p, 0, 0)
 	}
 	for lane := range each(m.active) {
@@ -119,21 +112,21 @@ func (m *machine) truths(p *place) (mask value) {
 	return mask
 }
 
-func (m *machine) repack(results, sources []place) {
-	var to, from place
+func (m *machine) repack(results, sources []program.Place) {
+	var to, from program.Place
 	for {
-		if to.bits == 0 && len(results) > 0 {
+		if to.Bits == 0 && len(results) > 0 {
 			to, results = results[0], results[1:]
 		}
-		if from.bits == 0 && len(sources) > 0 {
+		if from.Bits == 0 && len(sources) > 0 {
 			from, sources = sources[0], sources[1:]
 		}
-		bits := min(to.bits, from.bits)
+		bits := min(to.Bits, from.Bits)
 		if bits == 0 {
 			return
 		}
-		toPart, fromPart := to.part(0, bits), from.part(0, bits)
+		toPart, fromPart := to.Part(0, bits), from.Part(0, bits)
 		m.copy(&toPart, &fromPart)
-		to, from = to.part(bits, to.bits), from.part(bits, from.bits)
+		to, from = to.Part(bits, to.Bits), from.Part(bits, from.Bits)
 	}
 }

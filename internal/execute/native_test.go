@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -168,8 +169,8 @@ func TestGenericSemanticsAgainstNativeExecution(t *testing.T) {
 	var requests strings.Builder
 	for n, m := range machinesFor(t, generic) {
 		for k := range 256 {
-			tr := newTrial(uint64(n), k, m.setting, nil)
-			for input := range m.inputs {
+			tr := newTrial(uint64(n), k, m.Setting, nil)
+			for input := range m.Inputs {
 				tr.exact = append(tr.exact, tr.draw(byValue, formula.Mix(tr.seed, uint64(input)), 0, widths[n]))
 			}
 			if widths[n] == 4 {
@@ -222,11 +223,11 @@ func machinesFor(t *testing.T, text string) (machines []*machine) {
 			t.Fatalf("cannot read the function at line %d", document.Line)
 		}
 		if strings.HasPrefix(f.Name, "value") {
-			c, err := newComparison(set, cpu, [2]*mir.Function{f, f})
+			p, err := program.NewPair(set, cpu, f, f)
 			if err != nil {
 				t.Fatal(err)
 			}
-			machines = append(machines, c.machines[0])
+			machines = append(machines, newMachine(p.Versions[0], true))
 		}
 	}
 	return machines

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/program"
+	"github.com/rewrite/rewrite/targets/mir"
 )
 
 // style is a way to draw values.
@@ -32,6 +34,8 @@ type trial struct {
 
 	sharedStyle, vectorStyle, memoryStyle style
 	constants                             []uint64
+	// given, if set, has what it has in place of what would be drawn.
+	given *Given
 	// exact, if set, has the value of each input.
 	exact []uint64
 	// poisoned has a bit for each input that is poison.
@@ -42,8 +46,8 @@ type trial struct {
 }
 
 // newTrial draws the trial of a number. The first ones are easy to read.
-func newTrial(seed uint64, number int, s *setting, constants []uint64) *trial {
-	t := &trial{seed: formula.Mix(seed, uint64(number)), constants: constants, active: formula.Mask(s.lanes)}
+func newTrial(seed uint64, number int, s *program.Setting, constants []uint64) *trial {
+	t := &trial{seed: formula.Mix(seed, uint64(number)), constants: constants, active: formula.Mask(s.Lanes)}
 	draws := t.seed
 	draw := func(n uint64) uint64 {
 		draws = formula.Mix(draws, 1)
@@ -57,11 +61,11 @@ func newTrial(seed uint64, number int, s *setting, constants []uint64) *trial {
 	case 1, 2:
 	default:
 		t.sharedStyle, t.vectorStyle, t.memoryStyle = drawStyle(), drawStyle(), drawStyle()
-		if s.generic && draw(2) == 0 {
+		if s.Generic && draw(2) == 0 {
 			t.vectorStyle = t.sharedStyle
 		}
 	}
-	some, lane := draw(math.MaxUint64), draw(uint64(s.lanes))
+	some, lane := draw(math.MaxUint64), draw(uint64(s.Lanes))
 	masks := []uint64{some, some & draw(math.MaxUint64), some | draw(math.MaxUint64), 1 << lane, 1<<lane - 1, t.active, t.active, t.active}
 	if mask := masks[max(number-2, 0)%len(masks)] & t.active; number >= 2 && mask != 0 {
 		t.active = mask
@@ -103,12 +107,14 @@ func (t *trial) toss(coin uint64, visit, lane int) value {
 }
 
 // input gives 64 bits of the input of a number.
-func (t *trial) input(number int, p *place, at, lane int) value {
+func (t *trial) input(number int, r mir.Reg, p *program.Place, at, lane int) value {
 	v := value{Poison: -(t.poisoned >> number & 1)}
 	switch {
+	case t.given != nil:
+		return t.given.Register(r, at, lane)
 	case t.exact != nil:
 		v.Bits = t.exact[number] >> at
-	case t.vectorStyle == counting && p.kind == vector && t.sharedStyle == small && p.bits <= 32:
+	case t.vectorStyle == counting && p.Kind == program.Vector && t.sharedStyle == small && p.Bits <= 32:
 		v.Bits = uint64(number<<8 + lane)
 	default:
 		v.Bits = t.sample(uint64(number<<16|at), p, at, lane)
@@ -116,23 +122,31 @@ func (t *trial) input(number int, p *place, at, lane int) value {
 	return v
 }
 
+// result gives 64 bits of operand k of the event that starts an epoch.
+func (t *trial) result(epoch uint64, k int, p *program.Place, at, lane int) value {
+	if t.given != nil && t.given.Result != nil {
+		return t.given.Result(epoch, k, at, lane)
+	}
+	return value{Bits: t.sample(formula.Mix(epoch, uint64(k<<16|at)), p, at, lane)}
+}
+
 // sample draws 64 bits of a register.
-func (t *trial) sample(key uint64, p *place, at, lane int) uint64 {
+func (t *trial) sample(key uint64, p *program.Place, at, lane int) uint64 {
 	key = formula.Mix(t.seed, key)
-	s, bits := t.sharedStyle, min(p.bits-at, 64)
-	if p.kind == vector {
+	s, bits := t.sharedStyle, min(p.Bits-at, 64)
+	if p.Kind == program.Vector {
 		s = t.vectorStyle
 	}
-	if p.kind != vector || key>>8%16 == 0 && s != random {
+	if p.Kind != program.Vector || key>>8%16 == 0 && s != random {
 		lane = 0
 	}
-	if p.elements > 0 && p.elementBits() < bits {
-		bits = max(p.elementBits(), 1)
+	if p.Elements > 0 && p.ElementBits() < bits {
+		bits = max(p.ElementBits(), 1)
 	} else if bits == 64 && key>>16%4 == 0 {
 		bits = 32
 	}
 	var v uint64
-	for low := 0; low < min(p.bits-at, 64); low += bits {
+	for low := 0; low < min(p.Bits-at, 64); low += bits {
 		v |= t.draw(s, formula.Mix(key, uint64(low)), lane, bits) & formula.Mask(bits) << low
 	}
 	return v

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/execute"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -99,7 +99,7 @@ func (b *builder) related(n, width int64) int64 {
 }
 
 func (b *builder) changeFlags(i *mir.Instr) bool {
-	found, err := execute.Inspect(b.set, b.cpu, b.f)
+	found, err := program.Inspect(b.set, b.cpu, b.f)
 	flags := i.Flags ^ found.Flags[i]&mir.InstrFlags(b.Uint32()|b.Uint32())
 	if err != nil || flags == i.Flags {
 		return false

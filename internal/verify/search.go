@@ -10,6 +10,7 @@ import (
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/execute"
 	"github.com/rewrite/rewrite/internal/instance"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/targets"
 )
 
@@ -158,7 +159,7 @@ func (s *search) malformed(subject Subject) int {
 	if err != nil {
 		return math.MaxInt32
 	}
-	found, _ := execute.Inspect(s.model.set, subject.CPU, f) // running it reports a fault of the semantics
+	found, _ := program.Inspect(s.model.set, subject.CPU, f) // running it reports a fault of the semantics
 	return found.Malformed
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/execute"
 	"github.com/rewrite/rewrite/internal/instance"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -163,7 +164,11 @@ func (b *bench) compare(s Subject, after string, effort execute.Options) (execut
 		return execute.Result{Reason: "the result cannot be read back: " + err.Error()}, nil
 	}
 	effort.Seed = b.Seed
-	return execute.Compare(k.set, s.CPU, original, rewritten, effort)
+	pair, err := program.NewPair(k.set, s.CPU, original, rewritten)
+	if err != nil {
+		return execute.Result{}, err
+	}
+	return execute.Compare(pair, effort), nil
 }
 
 // judge compares a subject with what at most limit firings made of it, and traces a difference to one of them.

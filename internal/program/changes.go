@@ -1,4 +1,4 @@
-package execute
+package program
 
 import (
 	"slices"
@@ -9,11 +9,11 @@ import (
 
 // changes is how two versions of a function differ.
 type changes struct {
-	// blocks lists those whose instructions differ and that control can reach.
-	blocks []int
-	// changed has the instructions that only one version holds, and near also
+	// ChangedBlocks lists those whose instructions differ and that control can reach.
+	ChangedBlocks []int
+	// Changed has the instructions that only one version holds, and near also
 	// those that define their sources.
-	changed, near map[*mir.Instr]bool
+	Changed, Near map[*mir.Instr]bool
 	spelt         map[*mir.Instr]string
 }
 
@@ -36,7 +36,7 @@ func spell(f *mir.Function, i *mir.Instr) string {
 
 func findChanges(versions [2]*mir.Function) changes {
 	spelt := map[*mir.Instr]string{}
-	c := changes{changed: map[*mir.Instr]bool{}, near: map[*mir.Instr]bool{}, spelt: spelt}
+	c := changes{Changed: map[*mir.Instr]bool{}, Near: map[*mir.Instr]bool{}, spelt: spelt}
 	reachable := reachableBlocks(versions[0])
 	for at := range min(len(versions[0].Blocks), len(versions[1].Blocks)) {
 		var lines [2][]string
@@ -54,12 +54,12 @@ func findChanges(versions [2]*mir.Function) changes {
 			continue
 		}
 		if reachable[at] {
-			c.blocks = append(c.blocks, at)
+			c.ChangedBlocks = append(c.ChangedBlocks, at)
 		}
 		for _, f := range versions {
 			for i := f.Blocks[at].First; i != nil; i = i.Next {
 				if surplus[spelt[i]] != 0 {
-					c.changed[i] = true
+					c.Changed[i] = true
 				}
 			}
 		}
@@ -67,7 +67,7 @@ func findChanges(versions [2]*mir.Function) changes {
 	near := map[string]bool{}
 	for _, f := range versions {
 		for i := range f.Instrs() {
-			if c.changed[i] {
+			if c.Changed[i] {
 				near[spelt[i]] = true
 				for k := range i.Ops {
 					if def := definition(f, &i.Ops[k]); def != nil {
@@ -79,7 +79,7 @@ func findChanges(versions [2]*mir.Function) changes {
 	}
 	for i, text := range spelt {
 		if near[text] {
-			c.near[i] = true
+			c.Near[i] = true
 		}
 	}
 	return c

@@ -1,0 +1,61 @@
+package program
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/internal/semantics"
+	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Pair is a function before and after a rewrite, with what goes into both and what comes out.
+type Pair struct {
+	*Setting
+	changes
+	Versions [2]*Program
+	Inputs   []Input
+	Outputs  []Output
+}
+
+// NewPair prepares two versions of a function, which may be the same. An error is a fault in the semantics.
+func NewPair(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function) (*Pair, error) {
+	versions := [2]*mir.Function{before, after}
+	s, err := newSetting(set, cpu, versions)
+	if err != nil {
+		return nil, err
+	}
+	pair := &Pair{Setting: s, changes: findChanges(versions), Inputs: s.findInputs(versions), Outputs: s.findOutputs(versions)}
+	for v, f := range versions {
+		p, err := compile(f, s, &pair.changes)
+		if err != nil {
+			return nil, err
+		}
+		for _, in := range pair.Inputs {
+			p.Inputs = append(p.Inputs, Source{in.Reg, in.placeIn(p)})
+		}
+		for _, out := range pair.Outputs {
+			p.Outputs = append(p.Outputs, p.Register(out[v]))
+		}
+		pair.Versions[v] = p
+	}
+	return pair, nil
+}
+
+// IsInert reports whether the versions are the same but for instructions that do nothing.
+func (p *Pair) IsInert() bool {
+	isIdle := func(i *mir.Instr) bool { return i.Debug || p.Semantics.DoesNothing(i.Op) }
+	for _, at := range p.ChangedBlocks {
+		var lines [2][]string
+		for v, version := range p.Versions {
+			for i := version.Function.Blocks[at].First; i != nil; i = i.Next {
+				if !isIdle(i) {
+					lines[v] = append(lines[v], p.spelt[i])
+				}
+			}
+		}
+		if !slices.Equal(lines[0], lines[1]) {
+			return false
+		}
+	}
+	return len(p.ChangedBlocks) > 0
+}
