@@ -22,6 +22,10 @@ func (c *caseChecker) effect(at At, s *syntax.Step) Step {
 		return c.insert(at, s.Ensure, Ensure)
 	case s.Erase != nil:
 		return &Erase{at, c.matched, c.expr(s.Erase.Span, Inst)}
+	case s.Bundle != nil:
+		return &Bundle{at, c.expr(s.Bundle.First.Span, Inst), c.expr(s.Bundle.Last.Span, Inst)}
+	case s.Unbundle != nil:
+		return &Unbundle{at, c.expr(s.Unbundle.Span, Inst)}
 	case s.Set != nil:
 		return c.assign(at, s.Set)
 	case s.Var != nil:

@@ -220,6 +220,18 @@ type Erase struct {
 	Inst *Expr
 }
 
+// Bundle makes one bundle of the instructions from First through Last.
+type Bundle struct {
+	At
+	First, Last *Expr
+}
+
+// Unbundle dissolves the bundle that an instruction is part of.
+type Unbundle struct {
+	At
+	Inst *Expr
+}
+
 // SetOperand changes an operand in place.
 type SetOperand struct {
 	At

@@ -89,7 +89,7 @@ const (
 func (g generator) edit() string {
 	return g.pick("insert after i: S_WAKEUP", "insert before i: S_NOP 2", "insert before i:\n S_WAKEUP\n S_NOP 1\n S_WAKEUP", "insert at i.block.start: S_NOP 3",
 		"insert at (first(i.block.preds) ?? i.block).end: S_NOP 3", "insert after i: S_SLEEP 1", "insert before i: S_ICACHE_INV", "erase i", "erase i.prev", "erase i.next",
-		"set i.prev.simm16 = 2", "replace S_BARRIER") + "\n"
+		"set i.prev.simm16 = 2", "replace S_BARRIER", "bundle i through i.next", "bundle i through i.next\n unbundle i", "insert at i.block.end: S_BRANCH ?(last(i.block.succs))") + "\n"
 }
 
 // searchRule returns one that shows what it finds, and may change the code before or after.
@@ -125,6 +125,13 @@ func (g generator) valueRule() string {
 		"var v: like(%d)\n define v = %d in i.block\n replace %d = G_AND ?(v.onEntry(i.block)), %x",
 		"unchecked motion \"a test\"\n preserves $scc\n replace at i.block.end: %d = G_AND %x, %y",
 		"where i.line % 64 == 0\n error \"stop\"") + "\n"
+}
+
+// branchRule returns one that changes the graph, or whose result depends on it.
+func (g generator) branchRule() string {
+	return g.pick("match i: S_CBRANCH_SCC1 _\n where i.line % 3 > 0\n erase i", "match i: S_CBRANCH_SCC1 ?to\n replace S_BRANCH ?to",
+		"match i: S_CBRANCH_SCC1 ?to\n where to.target.number > i.block.number\n set i.operands[0] = to.target.next",
+		"match i: S_WAKEUP\n where len(i.block.preds) == 1\n replace S_BARRIER", "match i: S_NOP 1\n where loopDepth(i.block) == 0\n erase i") + "\n"
 }
 
 // race returns rules whose edits change only how far away the matches of a remembered search are.
@@ -169,6 +176,9 @@ func (g generator) rules() string {
 		if k == 5 {
 			text += "phase p stage second\n"
 		}
+		if g.IntN(3) == 0 {
+			text += fmt.Sprintf("rule b%d {\n %s}\n", k, g.branchRule())
+		}
 		if k < 4 || g.IntN(6) == 0 {
 			text += fmt.Sprintf("rule r%d {\n %s}\n", k, g.searchRule(style))
 		} else {
@@ -187,7 +197,9 @@ func (g generator) function() string {
 	values, shared := 0, 0
 	for b := range blocks {
 		fmt.Fprintf(&text, "  bb.%d:\n", b)
+		branch := ""
 		if other := 1 + g.IntN(max(1, blocks-1)); b+1 < blocks && other != b+1 && (loops || other > b) {
+			branch = fmt.Sprintf("    S_CBRANCH_SCC1 %%bb.%d, implicit undef $scc\n", other)
 			fmt.Fprintf(&text, "    successors: %%bb.%d, %%bb.%d\n", b+1, other)
 		} else if b+1 == blocks && b > 0 && loops {
 			fmt.Fprintf(&text, "    successors: %%bb.%d\n", other)
@@ -214,7 +226,7 @@ func (g generator) function() string {
 				text.WriteString("    " + g.pick("S_NOP 0", "S_NOP 1", "S_NOP 2", "S_WAKEUP", "S_WAKEUP", "S_WAKEUP", "S_BARRIER", "DBG_VALUE $noreg") + "\n")
 			}
 		}
-		if b == 0 {
+		if text.WriteString(branch); b == 0 {
 			shared = values
 		}
 	}

@@ -93,7 +93,7 @@ func TestRandomRulesDoWhatTheInterpreterDoes(t *testing.T) {
 	}
 	maps.DeleteFunc(fired, func(_ string, has bool) bool { return !has })
 	for _, name := range []string{
-		"Pattern", "Where", "Let", "Find", "Pick", "Yield", "Do", "Redirect", "Erase", "NewReg", "Retype", "SetOperand", "SetFact", "Var", "Define",
+		"Pattern", "Where", "Let", "Find", "Pick", "Yield", "Do", "Redirect", "Erase", "NewReg", "Retype", "SetOperand", "SetFact", "Var", "Define", "Bundle", "Unbundle",
 		"replace", "insert", "ensure", "each of: true", "each of: false", "because", "warn", "error", "preserves", "unchecked",
 		"before", "after", "in block", "within", "by", "as", "track", "until", "unbounded", "window", "max", "once", "repeating", "bottom-up",
 	} {

@@ -24,6 +24,7 @@ import (
 //	bundles BLOCK MEMBERS                      a byte for each instruction: 1 if it is bundled with the one before
 //	edges BLOCK COUNT BLOCK*
 //	live-in BLOCK NAME LISTED
+//	remove BLOCK                               other edits empty it and cut its edges
 func Edits(m *Message, before, after *mir.Function, resend bool) {
 	e := editor{Message: m, before: before, after: after, resend: resend, byLine: map[int32]*mir.Instr{}}
 	for i := range before.Instrs() {
@@ -116,7 +117,7 @@ func (e *editor) instructions(was, now *mir.Block) {
 			eraseUpTo(old.Next)
 		}
 	}
-	if eraseUpTo(nil); bundles && (len(e.bytes) > start || !slices.Equal(members(was), members(now))) {
+	if eraseUpTo(nil); bundles && !now.Removed && (len(e.bytes) > start || !slices.Equal(members(was), members(now))) {
 		e.Text("bundles").Int(now.Index).Text(string(members(now)))
 	}
 }
@@ -170,6 +171,10 @@ func (e *editor) lists(was, now *mir.Block) {
 		for _, to := range now.Succs {
 			e.Int(to.Index)
 		}
+	}
+	if now.Removed {
+		e.Text("remove").Int(now.Index)
+		return
 	}
 	if slices.Equal(was.LiveIns, now.LiveIns) {
 		return

@@ -3,7 +3,7 @@
 // liveness, and which instructions must keep their order.
 //
 // It names no target's opcode. Each analysis is computed on first use and then
-// kept, since edits never change the control-flow graph. Every graph is
+// kept, until an edit changes the control-flow graph. Every graph is
 // allowed: several exits, endless loops, unreachable blocks and irreducible
 // cycles. Nothing recurses on the graph's depth.
 package analysis
@@ -47,8 +47,11 @@ func New(f *mir.Function, t *targets.Target) *Function {
 	return a
 }
 
-// observe keeps the analyses true. Those of the graph need nothing, since no edit changes that.
+// observe keeps the analyses true.
 func (a *Function) observe(e mir.Event) {
+	if e.Kind == mir.GraphChanged {
+		a.forgetGraph()
+	}
 	if e.Kind != mir.Touched {
 		return
 	}
@@ -57,6 +60,15 @@ func (a *Function) observe(e mir.Event) {
 	}
 	for _, l := range a.following {
 		l.update(e.Instr)
+	}
+}
+
+// forgetGraph drops all that depends on the edges.
+func (a *Function) forgetGraph() {
+	a.graph, a.dom, a.post, a.natural, a.ahead, a.behind, a.parting = nil, nil, nil, nil, nil, nil, nil
+	a.live, a.following = nil, nil
+	if a.hasSideEntries() { // what a call reads depends on its landing pad
+		a.indexes = nil
 	}
 }
 

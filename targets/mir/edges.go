@@ -22,6 +22,9 @@ func (p *parser) connect() {
 			ref.operand = index
 		} else if o := &f.places[ref.instr].instr.Ops[ref.operand]; o.Kind == BlockRef {
 			o.Imm = int64(index)
+			f.mention(o, 1)
+		} else {
+			f.Blocks[index].mentions++ // for good, since the operand is mere text
 		}
 	}
 
@@ -99,8 +102,8 @@ func (f *Function) addFallThrough(succs []*Block, b *Block, seen []int32) []*Blo
 			return succs
 		}
 	}
-	if b.Index+1 < len(f.Blocks) {
-		succs = addOnce(succs, f.Blocks[b.Index+1], b, seen)
+	if next := f.BlockAfter(b); next != nil {
+		succs = addOnce(succs, next, b, seen)
 	}
 	return succs
 }

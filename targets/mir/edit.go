@@ -12,6 +12,9 @@ const (
 	RegAdded                    // Reg
 	Annotated                   // Instr had the Attrs Old.Text
 	Substituted                 // the last of Function.Substitutions
+	EdgesSet                    // Block has other successors, or is Removed
+	LiveInsSet                  // of Block
+	Rebundled                   // Instr has joined the one before it, or left it
 )
 
 // Edit is one entry in the journal of uncommitted changes.
@@ -21,10 +24,12 @@ type Edit struct {
 	Instr   *Instr
 	Operand *Operand
 	Old     Operand
+	Block   *Block
 
 	wasEdited bool
 	wasSpelt  spelling
 	promoted  *Instr // the member that became its bundle's first when Instr went
+	lists     *blockLists
 }
 
 // Edits returns the changes since the last Commit, oldest first. Its length is
@@ -63,6 +68,10 @@ func (f *Function) Rollback(mark int) {
 			e.Instr.Attrs, e.Instr.reannotated = e.Old.Text, e.wasEdited
 		case Substituted:
 			f.substitutions = f.substitutions[:len(f.substitutions)-1]
+		case EdgesSet, LiveInsSet:
+			f.restoreBlock(e.Block, e.lists)
+		case Rebundled:
+			f.flipBundled(e.Instr)
 		}
 	}
 	f.journal = f.journal[:mark]

@@ -11,12 +11,15 @@ const (
 	Renumbered
 	// Committed says that Edits, which may be none, have become final.
 	Committed
+	// GraphChanged says that Block has other successors or live-in registers, or has been removed, by an edit or by its undoing.
+	GraphChanged
 )
 
 // Event is news of a change.
 type Event struct {
 	Kind  EventKind
 	Instr *Instr
+	Block *Block
 	Edits []Edit // valid only during the call
 }
 

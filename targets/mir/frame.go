@@ -1,6 +1,7 @@
 package mir
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -106,14 +107,17 @@ func registersIn(text string) (regs []Reg) {
 
 // BlockHas reports whether the label of b has an attribute, such as "landing-pad".
 func (f *Function) BlockHas(b *Block, attribute string) bool {
-	label, listed := strings.CutSuffix(strings.TrimRight(f.text[:b.labelEnd], ": \t"), ")")
+	return slices.Contains(f.BlockAttributes(b), attribute)
+}
+
+// BlockAttributes returns what the label of b has in brackets, such as "align 16".
+func (f *Function) BlockAttributes(b *Block) (attributes []string) {
+	label, listed := strings.CutSuffix(strings.TrimRight(f.text[b.labelStart:b.labelEnd], ": \t"), ")")
 	if !listed {
-		return false
+		return nil
 	}
-	for word := range strings.SplitSeq(label[strings.LastIndexByte(label, '(')+1:], ",") {
-		if strings.TrimSpace(word) == attribute {
-			return true
-		}
+	for word := range strings.SplitSeq(label[strings.IndexByte(label, '(')+1:], ",") {
+		attributes = append(attributes, strings.TrimSpace(word))
 	}
-	return false
+	return attributes
 }

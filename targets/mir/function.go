@@ -5,9 +5,9 @@ import "iter"
 // Function is one machine function.
 type Function struct {
 	Name   string
-	Line   int32 // where its document starts
-	Blocks []*Block
-	VRegs  []VReg // indexed by Reg; the first is unused
+	Line   int32    // where its document starts
+	Blocks []*Block // in layout order; those that an edit has Removed keep their places
+	VRegs  []VReg   // indexed by Reg; the first is unused
 
 	// NumInstrs is above the ID of every instruction, removed ones included.
 	NumInstrs int32
@@ -24,6 +24,7 @@ type Function struct {
 	substitutions   []Substitution
 	readInstrNumber int // above every debug-instr-number of the source; 0 until it is needed
 	origins         map[*Instr]*Instr
+	namedInHeader   map[headerMention]bool // nil until it is needed
 
 	header
 	parsed
@@ -94,9 +95,9 @@ func (f *Function) Source() iter.Seq[*Instr] {
 	}
 }
 
-// link enters an operand in its virtual register's lists.
+// link enters an operand in its virtual register's lists, or counts it for its block.
 func (f *Function) link(o *Operand) {
-	if o.Kind != Register || !o.Reg.IsVirtual() {
+	if f.mention(o, 1); o.Kind != Register || !o.Reg.IsVirtual() {
 		return
 	}
 	head := f.count(o, 1)
@@ -110,7 +111,7 @@ func (f *Function) link(o *Operand) {
 }
 
 func (f *Function) unlink(o *Operand) {
-	if o.Kind != Register || !o.Reg.IsVirtual() {
+	if f.mention(o, -1); o.Kind != Register || !o.Reg.IsVirtual() {
 		return
 	}
 	head := f.count(o, -1)

@@ -69,7 +69,7 @@ func (i *Instr) Before(j *Instr) bool {
 	return i.Order < j.Order
 }
 
-// Block is a basic block. Edits never change the control-flow graph.
+// Block is a basic block. Change its lists only through the Function.
 type Block struct {
 	Index        int // in Function.Blocks, which is layout order
 	Number       int // the N of "bb.N"
@@ -77,7 +77,11 @@ type Block struct {
 	Preds, Succs []*Block // as llc's parser orders them, without repeats
 	LiveIns      []Reg
 	Line         int32
+	Removed      bool // it is empty, has no edges, and is not printed
 
+	mentions   int32 // operands that name it
+	relisted   bool  // an edit may have changed its lists
+	labelStart int32
 	labelEnd   int32 // the offset after the label's colon
 	listsEnd   int32 // and after the last of label, successors: and liveins:
 	read       span  // the IDs of the instructions that the source has here

@@ -206,7 +206,7 @@ func (p *parser) blockReference() uint32 {
 // label reads: "bb." number ("." name)? ("(" attributes ")")? ":"
 func (p *parser) label() *Block {
 	b, start := &p.arena.blocks.take(1)[0], p.at
-	b.Index, b.Line = len(p.f.Blocks), p.line
+	b.Index, b.Line, b.labelStart = len(p.f.Blocks), p.line, int32(start)
 	number, _ := p.blockNumber("bb.")
 	if p.labels.get(number) != 0 {
 		p.failAt(start, "redefinition of machine basic block with id #%s", strconv.Itoa(int(number)))

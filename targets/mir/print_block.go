@@ -2,7 +2,6 @@ package mir
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unsafe"
 )
@@ -15,10 +14,14 @@ type blockPrinter struct {
 }
 
 func (p *printer) block(b *Block) {
-	if !p.touched(b) {
+	if b.Removed {
+		p.dropBlock(b)
 		return
 	}
-	p.keepSuccessors(b)
+	if !b.relisted && !p.touched(b) {
+		return
+	}
+	p.lists(b)
 	w := blockPrinter{printer: p, next: b.First}
 	last, indent := int(b.listsEnd), ""
 	for id := b.read.start; id < b.read.end; id++ {
@@ -66,27 +69,6 @@ func (p *printer) innerIndent(b *Block) string {
 	return indentAt(p.text, int(p.places[min(int(b.read.start), len(p.places)-1)].start))
 }
 
-// keepSuccessors lists the successors of b if llc would no longer infer them.
-func (p *printer) keepSuccessors(b *Block) {
-	if b.listsSuccs {
-		return
-	}
-	if p.seen == nil {
-		p.seen = make([]int32, len(p.Blocks))
-	}
-	if slices.Equal(p.inferSuccs(nil, b, p.seen), b.Succs) {
-		return
-	}
-	line := []byte("successors:")
-	for k, succ := range b.Succs {
-		if k > 0 {
-			line = append(line, ',')
-		}
-		line = strconv.AppendInt(append(line, " %bb."...), int64(succ.Number), 10)
-	}
-	p.linesAfter(int(b.labelEnd), p.innerIndent(b), []string{string(line)})
-}
-
 // after returns a scanner on the token or line end that follows an offset.
 func (p *printer) after(at int) scanner {
 	s := scanner{text: p.text[:p.body.end]}
@@ -112,9 +94,9 @@ func (p *printer) linesAfter(at int, indent string, lines []string) {
 }
 
 // linesBefore adds lines above the token at an offset.
-func (p *printer) linesBefore(at int, lines []string) {
+func (p *printer) linesBefore(at int, indent string, lines []string) {
 	for _, line := range lines {
-		p.write(line, endingAt(p.text, at), indentAt(p.text, at))
+		p.write(line, endingAt(p.text, at), indent)
 	}
 	p.replace(at, at)
 }
@@ -206,10 +188,13 @@ func (at *place) memberIndent() string {
 
 func (w *blockPrinter) survivor(at *place) {
 	i := at.instr
-	if w.next != i || w.inBundle {
-		w.linesBefore(int(at.start), w.closeBefore(i, w.newLines(at.memberIndent(), func(*Instr) bool { return true })))
+	if w.next != i || w.inBundle || at.bundled {
+		w.linesBefore(int(at.start), w.outdent(at), w.closeBefore(i, w.newLines(at.memberIndent(), func(*Instr) bool { return true })))
 	}
-	w.next = i.Next
+	if w.next = i.Next; i.Bundled && !at.bundled {
+		w.write("  ")
+		w.replace(int(at.start), int(at.start))
+	}
 	if i.reannotated {
 		w.out = w.appendInstr(w.out, i, w.declare)
 		w.replace(int(at.start), int(at.end))
@@ -228,6 +213,17 @@ func (w *blockPrinter) survivor(at *place) {
 	}
 }
 
+// outdent moves an instruction that has left a bundle out, if it starts its line and has the room. It returns the indentation.
+func (w *blockPrinter) outdent(at *place) string {
+	start, i := int(at.start), at.instr
+	indent := indentAt(w.text, start)
+	if i.Bundled || !at.bundled || lineStart(w.text, start)+len(indent) != start || len(indent) < len(indentAt(w.text, int(i.Block.labelStart)))+4 {
+		return indent
+	}
+	w.replace(start-2, start)
+	return indent[2:]
+}
+
 // removed gives the place of a removed instruction to the new ones. If more
 // removed ones follow, it leaves them those that derive from later lines.
 func (w *blockPrinter) removed(at *place, more bool) {
@@ -239,7 +235,7 @@ func (w *blockPrinter) removed(at *place, more bool) {
 
 // closer keeps the closing brace at an offset if a bundle still ends there.
 func (w *blockPrinter) closer(at int) {
-	w.linesBefore(at, w.newLines("  ", func(i *Instr) bool { return i.Bundled }))
+	w.linesBefore(at, indentAt(w.text, at), w.newLines("  ", func(i *Instr) bool { return i.Bundled }))
 	if w.inBundle && (w.next == nil || !w.next.Bundled) {
 		w.inBundle = false
 	} else {

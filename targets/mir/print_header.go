@@ -135,13 +135,12 @@ func (p *printer) updatePositions(key string) {
 	if !whole {
 		return
 	}
-	offsets := p.callOffsets()
+	offsets, positions := p.callOffsets(), p.blockPositions()
 	var moved []*yaml.Node
 	var places []span
 	locate, count := p.locator(f), len(list.Content)
 	list.Content = slices.DeleteFunc(list.Content, func(entry *yaml.Node) bool {
-		node := child(entry, "offset")
-		block, offset := natural(child(entry, "bb")), natural(node)
+		block, offset := natural(child(entry, "bb")), natural(child(entry, "offset"))
 		if block < 0 || block >= len(p.Blocks) || offset < 0 {
 			return false
 		}
@@ -150,9 +149,14 @@ func (p *printer) updatePositions(key string) {
 			return false
 		}
 		now := offsets[int(read.start)+offset]
-		if now >= 0 && now != offset {
-			moved, places = append(moved, node), append(places, locate.word(node))
-			*node = yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(now)}
+		for _, node := range [...]struct {
+			*yaml.Node
+			now int
+		}{{child(entry, "bb"), positions[block]}, {child(entry, "offset"), now}} {
+			if now >= 0 && node.now != natural(node.Node) {
+				moved, places = append(moved, node.Node), append(places, locate.word(node.Node))
+				*node.Node = yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(node.now)}
+			}
 		}
 		return now < 0
 	})

@@ -92,7 +92,7 @@ func TestPrintingEdits(t *testing.T) {
 			i.Bundled = true
 			f.Insert(i, f.Blocks[0], nil)
 		}, entry + "    B {\n      X\n      Y\n      S_NOP 0\n    }\n"},
-		{"bundle loses its first", bundle, remove(0), entry + "      X {\n      Y\n    }\n"},
+		{"bundle loses its first", bundle, remove(0), entry + "    X {\n      Y\n    }\n"},
 		{"bundle loses its members", bundle, remove(1, 2), entry + "    B\n"},
 		{"retyped inline", entry + "    %0:a(s8) = X\n    Y %0:a, %0(s8), %0\n", retype, entry + "    %0:new(s8) = X\n    Y %0:new(s8), %0(s8), %0\n"},
 		{"retyped in a table", "registers:\n- id: 0 # é\n  class: 'a' # c\n" + entry, retype, "registers:\n- id: 0 # é\n  class: new # c\n" + entry},

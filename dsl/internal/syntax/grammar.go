@@ -131,6 +131,8 @@ type Step struct {
 	Insert    *Insert    `parser:"| 'insert' @@"`
 	Ensure    *Insert    `parser:"| 'ensure' @@"`
 	Erase     *Expr      `parser:"| 'erase' @@"`
+	Bundle    *Run       `parser:"| 'bundle' @@"`
+	Unbundle  *Expr      `parser:"| 'unbundle' @@"`
 	New       *Operand   `parser:"| 'new' @@"`
 	Retype    *Operand   `parser:"| 'retype' @@"`
 	Set       *Assign    `parser:"| 'set' @@"`
@@ -189,6 +191,12 @@ type Insert struct {
 	Side  string `parser:"@('before' | 'after' | 'at')"`
 	Place Expr   `parser:"@@ ':'?"`
 	Lines []Line `parser:"@@+"`
+}
+
+// Run is the instructions from one to another.
+type Run struct {
+	First Expr `parser:"@@ 'through'"`
+	Last  Expr `parser:"@@"`
 }
 
 // Assign sets a fact or an operand.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
@@ -108,7 +109,7 @@ func (l *Line) Parse(tokens *lexer.PeekingLexer) error {
 	p := &lineParser{PeekingLexer: tokens}
 	first := p.Peek()
 	labelled := first.Type == Word && p.second().Value == ":"
-	if first.EOF() || first.Value == "}" || keywords[first.Value] && !labelled {
+	if first.EOF() || first.Value == "}" || keywords[first.Value] && !labelled || startsStep(first, p.second()) {
 		return participle.NextMatch
 	}
 	l.Start = first.Pos.Offset
@@ -128,6 +129,13 @@ func (l *Line) Parse(tokens *lexer.PeekingLexer) error {
 	}
 	l.End = endOf(p.last)
 	return nil
+}
+
+// startsStep reports whether a word that is no keyword, and so may name a set of opcodes, starts a step here.
+// It does if a name follows, which no operand is.
+func startsStep(word, next *lexer.Token) bool {
+	return (word.Value == "bundle" || word.Value == "unbundle") && next.Type == Word && next.Pos.Line == word.Pos.Line &&
+		unicode.IsLetter(rune(next.Value[0])) && regFlags[next.Value] == 0 && !keywords[next.Value] && next.Value != "before" && next.Value != "after"
 }
 
 func isMisspeltKeyword(t *lexer.Token) bool {

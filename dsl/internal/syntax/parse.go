@@ -106,6 +106,7 @@ var forms = map[string]string{
 	"retype": "retype %r: CLASS", "do": "do ACTION(ARGS)", "each": "each NAME of %v do ACTION(ARGS) or each NAME in LIST { STEPS }",
 	"var": "var NAME: CLASS [undefined at BLOCKS]", "define": "define NAME = %r in BLOCK",
 	"because": `because "text"`, "warn": `warn "text"`, "error": `error "text"`,
+	"bundle": "bundle INST through INST", "unbundle": "unbundle INST",
 	"preserves": "preserves $reg", "unchecked": `unchecked CONDITION "reason"`,
 }
 

@@ -4,7 +4,10 @@
 
 #include "editor.h"
 
+#include "llvm/CodeGen/EdgeBundles.h"
 #include "llvm/CodeGen/GlobalISel/CSEInfo.h"
+#include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/LiveDebugVariables.h"
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/LiveStacks.h"
 #include "llvm/CodeGen/LiveVariables.h"
@@ -37,15 +40,26 @@ inline void mendGraphAnalyses(const Pass &P, MachineFunction &MF) {
     Tree->runOnMachineFunction(MF);
   if (auto *Cycles = P.getAnalysisIfAvailable<MachineCycleInfoWrapperPass>())
     Cycles->runOnMachineFunction(MF);
-  auto *Loops = P.getAnalysisIfAvailable<MachineLoopInfoWrapperPass>();
-  if (!Loops)
-    return;
+  if (FunctionPass *Edges =
+          P.getAnalysisIfAvailable<EdgeBundlesWrapperLegacy>())
+    Edges->runOnFunction(MF.getFunction());
+  if (auto *Lazy =
+          P.getAnalysisIfAvailable<LazyMachineBlockFrequencyInfoPass>())
+    Lazy->releaseMemory();
+  auto *Held = P.getAnalysisIfAvailable<MachineLoopInfoWrapperPass>();
+  MachineLoopInfo Own;
+  MachineLoopInfo &Loops = Held ? Held->getLI() : Own;
   MachineDominatorTree Dominators(MF);
-  Loops->getLI().calculate(Dominators);
+  Loops.calculate(Dominators);
   if (auto *Counts =
           P.getAnalysisIfAvailable<MachineBlockFrequencyInfoWrapperPass>())
-    Counts->getMBFI().calculate(MF, *Counts->getMBFI().getMBPI(),
-                                Loops->getLI());
+    Counts->getMBFI().calculate(MF, *Counts->getMBFI().getMBPI(), Loops);
+}
+
+// Removing a block takes new indexes, which the debug values that are set aside
+// between two rounds of register allocation could not follow.
+inline bool pinsBlocks(const Pass &P) {
+  return P.getAnalysisIfAvailable<LiveDebugVariablesWrapperLegacy>();
 }
 
 // Only the first instruction of a bundle has an index.
@@ -55,6 +69,14 @@ inline void mendIndexes(SlotIndexes &Indexes, MachineBasicBlock &MBB) {
       Indexes.removeMachineInstrFromMaps(MI, true);
     else if (!MI.isDebugOrPseudoInstr() && !Indexes.hasIndex(MI))
       Indexes.insertMachineInstrInMaps(MI);
+}
+
+inline void widen(LiveInterval &Life, SlotIndexes &Indexes) {
+  if (Life.empty())
+    return;
+  VNInfo *Value = Life.begin()->valno;
+  Value->def = Indexes.getZeroIndex();
+  Life.segments.assign(1, {Value->def, Indexes.getLastIndex(), Value});
 }
 
 // Spill slots whose lives do not meet will share memory. One that is now
@@ -67,12 +89,8 @@ inline void mendSpillSlots(LiveStacks &Stacks, SlotIndexes &Indexes,
       continue;
     LiveInterval &Life = Stacks.getInterval(MO.getIndex());
     SlotIndex At = Indexes.getInstructionIndex(MI);
-    if (Life.empty() ||
-        (MI.mayLoad() ? Life.liveAt(At) : Life.liveAt(At.getRegSlot())))
-      continue;
-    VNInfo *Value = Life.begin()->valno;
-    Life.segments.assign(
-        1, {Indexes.getZeroIndex(), Indexes.getLastIndex(), Value});
+    if (!Life.liveAt(MI.mayLoad() ? At : At.getRegSlot()))
+      widen(Life, Indexes);
   }
 }
 
@@ -85,12 +103,20 @@ inline void mendAnalyses(const Pass &P, MachineFunction &MF,
                          const Editor &Edits) {
   if (Edits.ChangedGraph)
     mendGraphAnalyses(P, MF);
-  if (SlotIndexes *Indexes = indexesOf(P)) {
+  SlotIndexes *Indexes = indexesOf(P);
+  auto *Stacks = P.getAnalysisIfAvailable<LiveStacksWrapperLegacy>();
+  if (Indexes && Edits.RemovedBlocks) {
+    Indexes->reanalyze(MF);
+  } else if (Indexes) {
     for (MachineBasicBlock *MBB : Edits.Touched)
       mendIndexes(*Indexes, *MBB);
-    if (auto *Stacks = P.getAnalysisIfAvailable<LiveStacksWrapperLegacy>())
-      for (MachineInstr *MI : Edits.Written)
-        mendSpillSlots(Stacks->getLS(), *Indexes, *MI);
+  }
+  if (Indexes && Stacks && Edits.ChangedGraph) {
+    for (auto &[Slot, Life] : Stacks->getLS())
+      widen(Life, *Indexes);
+  } else if (Indexes && Stacks) {
+    for (MachineInstr *MI : Edits.Written)
+      mendSpillSlots(Stacks->getLS(), *Indexes, *MI);
   }
   if (auto *Intervals = P.getAnalysisIfAvailable<LiveIntervalsWrapperPass>())
     Intervals->getLIS().reanalyze(MF);

@@ -38,6 +38,8 @@ public:
             MachineFunction::DebugSubstitution{numbered(), numbered(), 0});
       else if (Verb == "live-in")
         liveIn();
+      else if (Verb == "remove")
+        Removed.push_back(block());
       else
         fail("the rule engine asks for the unknown edit " + Verb);
     }
@@ -46,11 +48,13 @@ public:
       erase(*MI);
     for (auto [MBB, Members] : Bundles)
       bundle(*MBB, Members);
+    for (MachineBasicBlock *MBB : Removed)
+      remove(*MBB);
   }
 
   SmallVector<MachineInstr *> Written; // new or changed
   SetVector<MachineBasicBlock *> Touched;
-  bool ChangedGraph = false;
+  bool ChangedGraph = false, RemovedBlocks = false, ChangedBundles = false;
 
 private:
   MachineInstr *original() {
@@ -242,6 +246,7 @@ private:
   }
 
   void bundle(MachineBasicBlock &MBB, StringRef Members) {
+    ChangedBundles = true;
     Touched.insert(&MBB);
     for (auto [MI, IsMember] : zip_equal(MBB.instrs(), Members))
       if (IsMember && !MI.isBundledWithPred())
@@ -250,8 +255,8 @@ private:
         MI.unbundleFromPred();
   }
 
-  // An edge that stays keeps its probability, and a new one takes that of one
-  // that goes.
+  // An edge that stays keeps its probability, and the new ones take those of
+  // the ones that go, in order.
   void edges() {
     MachineBasicBlock &MBB = *block();
     SetVector<MachineBasicBlock *> Wanted;
@@ -265,6 +270,7 @@ private:
         [&](MachineBasicBlock *To) { return MBB.isSuccessor(To); });
     if (Going.empty() && Wanted.empty())
       return;
+    std::reverse(Going.begin(), Going.end());
     for (MachineBasicBlock *To : Wanted)
       Going.empty() ? MBB.addSuccessor(To)
                     : MBB.replaceSuccessor(Going.pop_back_val(), To);
@@ -272,6 +278,12 @@ private:
       MBB.removeSuccessor(To);
     MBB.normalizeSuccProbs();
     ChangedGraph = true;
+  }
+
+  void remove(MachineBasicBlock &MBB) {
+    Touched.remove(&MBB);
+    MBB.eraseFromParent();
+    ChangedGraph = RemovedBlocks = true;
   }
 
   void liveIn() {
@@ -288,6 +300,7 @@ private:
   SlotIndexes *Indexes;
   std::map<int64_t, Register> NewRegisters;
   SmallVector<MachineInstr *> Erased;
+  SmallVector<MachineBasicBlock *> Removed;
   SmallVector<std::pair<MachineBasicBlock *, StringRef>> Bundles;
 };
 

@@ -104,6 +104,13 @@ private:
        << "\n  hasCalls: " << toStringRef(Frame.hasCalls())
        << "\n  isCalleeSavedInfoValid: "
        << toStringRef(Frame.isCalleeSavedInfoValid());
+    for (auto [Key, Points] : {std::pair{"savePoint", &Frame.getSavePoints()},
+                               {"restorePoint", &Frame.getRestorePoints()}}) {
+      if (!Points->empty())
+        OS << "\n  " << Key << ':';
+      for (const auto &Point : *Points)
+        OS << "\n    - point: '%bb." << Point.first->getNumber() << '\'';
+    }
     OS << "\nfixedStack:";
     objects(OS, Frame, Frame.getObjectIndexBegin(), 0);
     OS << "\nstack:";

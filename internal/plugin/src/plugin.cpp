@@ -7,6 +7,7 @@
 #include "llvm/CodeGen/MIRPrinter.h"
 #include "llvm/CodeGen/MIRYamlMapping.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
@@ -73,7 +74,9 @@ public:
     if (!Globals)
       Globals.emplace(&M, false);
     Listing Seen;
-    Printer(Seen, MF, Header, *Globals).print(Stops[Number].Keys);
+    Printer(Seen, MF, Header, *Globals)
+        .print(Stops[Number].Keys +
+               (pinsBlocks(P) ? "blocksPinned: true\n" : ""));
     Message Edits =
         ask(Message("function") << Number << M.getSourceFileName() << Seen.Text,
             [&](StringRef Verb, Message &Question) {
@@ -94,6 +97,8 @@ public:
         Verifies && !MF.verify(nullptr, nullptr, &OS, false))
       ask(Message("refused") << Number << Complaint);
     mendAnalyses(P, MF, Changes);
+    if (Changes.ChangedBundles)
+      Bundled.insert(&MF.getFunction());
     return true;
   }
 
@@ -174,6 +179,7 @@ private:
 
   Channel Engine;
   std::vector<Stop> Stops;
+  DenseSet<const Function *> Bundled; // those whose bundles rules have changed
   HeaderPrinter Header;
   std::optional<ModuleSlotTracker> Globals;
   std::map<const TargetSubtargetInfo *, Names> Known;
@@ -212,6 +218,12 @@ void Session::add(legacy::PassManagerBase &PM, Pass *P) {
       if (S.Replaces)
         delete std::exchange(Passes.front(), nullptr);
     }
+  // Such a target cannot print a bundle, and unpacks only where it expects one.
+  if (Name == "unpack-mi-bundles")
+    Passes.push_back(
+        createUnpackMachineBundles([this](const MachineFunction &MF) {
+          return Bundled.contains(&MF.getFunction());
+        }));
   for (Pass *Next : Passes)
     if (Next)
       PM.add(Next);

@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -18,10 +20,13 @@ func blocks() []*dsl.Function {
 			}
 			return dsl.Pointer(dsl.Block, f.Fn.Blocks[0])
 		}),
-		function("blocks", nil, blockList, watched, "All blocks, in layout order.", func(f *frame, _ []value) value { return listOf(dsl.Block, f.Fn.Blocks) }),
+		function("blocks", nil, blockList, watched, "All blocks, in layout order.", func(f *frame, _ []value) value {
+			return listOf(dsl.Block, slices.DeleteFunc(slices.Clone(f.Fn.Blocks), func(b *mir.Block) bool { return b.Removed }))
+		}),
 		function("declarations", nil, instList, global, "The instructions with the property `isDeclaration`, such as SPIR-V's types, in layout order.",
 			func(f *frame, _ []value) value { return host(f).Declarations() }),
 		ofBlock("number", dsl.Int, watched, "The N of `bb.N`.", func(_ *frame, b *mir.Block) value { return integer(b.Number) }),
+		ofBlock("next", dsl.Block, watched, "The block below it in the layout, or nil.", func(f *frame, b *mir.Block) value { return dsl.Pointer(dsl.Block, f.Fn.BlockAfter(b)) }),
 		ofBlock("preds", blockList, watched, "Its predecessors.", func(f *frame, b *mir.Block) value { return listOf(dsl.Block, b.Preds) }),
 		ofBlock("succs", blockList, watched, "Its successors.", func(f *frame, b *mir.Block) value { return listOf(dsl.Block, b.Succs) }),
 		ofBlock("first", dsl.Inst, global, "Its first instruction that is no label, or nil.", func(f *frame, b *mir.Block) value {
@@ -37,6 +42,12 @@ func blocks() []*dsl.Function {
 		ofBlock("start", dsl.Place, global, "The place after its PHIs, its leading labels and what an indirect branch must land on.",
 			func(f *frame, b *mir.Block) value { return dsl.PlaceValue(b, analyses(f).Start(b)) }),
 		ofBlock("end", dsl.Place, global, "The place before its terminators.", func(f *frame, b *mir.Block) value { return dsl.PlaceValue(b, firstTerminator(f, b)) }),
+		member(dsl.Operand, "target", dsl.Block, watched, "The block that it names, or nil.", func(f *frame, o value) value {
+			if source := o.Source(); source != nil && source.Kind == mir.BlockRef {
+				return dsl.Pointer(dsl.Block, f.Fn.Blocks[source.Imm])
+			}
+			return value{}
+		}),
 		member(dsl.Place, "block", dsl.Block, watched, "The block that it is in.", func(_ *frame, p value) value {
 			b, _ := p.Place()
 			return dsl.Pointer(dsl.Block, b)

@@ -59,7 +59,7 @@ func (b *builder) isAsStated(reg dsl.Value, spec *dsl.RegSpec) bool {
 
 func (b *builder) blockNumbered(number int64) dsl.Value {
 	for _, block := range b.Fn.Blocks {
-		if int64(block.Number) == number {
+		if int64(block.Number) == number && !block.Removed {
 			return dsl.Pointer(dsl.Block, block)
 		}
 	}

@@ -31,6 +31,10 @@ func (e *Editor) Apply(f *dsl.Frame, step dsl.Step) *transaction.Failure {
 		return e.redirect(f, s)
 	case *dsl.Erase:
 		return e.erase(f, s)
+	case *dsl.Bundle:
+		return e.bundle(f, s)
+	case *dsl.Unbundle:
+		return e.unbundle(f, s)
 	case *dsl.NewReg:
 		return e.newReg(f, s)
 	case *dsl.Retype:

@@ -39,13 +39,11 @@ func (e *Editor) setOperand(f *dsl.Frame, s *dsl.SetOperand) *transaction.Failur
 	if why = cmp.Or(b.CheckSet(o, &to, v.Source()), b.CheckForwarding(i, 0)); why != nil {
 		return why
 	}
+	e.ObligeEdges(i, i.Block)
 	e.Fn.SetOperand(o, to)
 	if to.IsUse() {
 		e.Revive(o)
 	}
 	e.CaseChecks = append(e.CaseChecks, e.Oblige(transaction.Encodable, i, nil))
-	if e.Steers(i) {
-		e.RuleChecks = append(e.RuleChecks, e.Oblige(transaction.Steers, i, nil))
-	}
 	return nil
 }

@@ -64,7 +64,7 @@ func (j *Judge) checkBuilt(o *transaction.Obligation) *transaction.Failure {
 }
 
 // Settle removes the inner instructions that a rule has left unused, judges its
-// end state, and brings debug information up to date.
+// end state, and brings debug information and the control-flow graph up to date.
 func (j *Judge) Settle() *transaction.Failure {
 	if len(j.Fn.Edits()) == 0 {
 		return nil
@@ -92,6 +92,7 @@ func (j *Judge) Settle() *transaction.Failure {
 	}
 	if why == nil {
 		j.updateDebug()
+		why = j.followBranches()
 	}
 	return why
 }
@@ -103,10 +104,8 @@ func (j *Judge) checkAtEnd(o *transaction.Obligation) *transaction.Failure {
 		return cmp.Or(j.checkDrop(o), j.checkSideExit(o))
 	case o.Kind == transaction.Moves && !i.Removed:
 		return transaction.Breach(dsl.Motion, "it would repeat the volatile or atomic access of %s", j.Describe(i))
-	case o.Kind == transaction.Steers:
-		return cmp.Or(j.checkCalls(), j.checkEdges(i.Block))
-	case o.Kind == transaction.Goes && j.Steers(i):
-		return cmp.Or(j.checkLoss(i), j.checkEdges(i.Block))
+	case o.Kind == transaction.Calls:
+		return j.checkCalls()
 	case o.Kind == transaction.Goes:
 		return j.checkLoss(i)
 	}

@@ -12,6 +12,9 @@ import (
 
 // Place checks what can be known before the change, makes it, and leaves obligations for the rest.
 func (c *Change) Place() *transaction.Failure {
+	if c.Block.Removed {
+		return transaction.Failf("bb.%d has been removed", c.Block.Number)
+	}
 	c.slideBelowPHIs()
 	if why := c.inherit(); why != nil {
 		return why
@@ -40,14 +43,16 @@ func (c *Change) Place() *transaction.Failure {
 	}
 	for _, i := range c.Going[:explicit] {
 		c.obligeDrops(i)
+		c.ObligeEdges(i, i.Block)
 	}
 	for _, i := range c.Built {
 		i.Bundled = c.Replaced != nil && c.Replaced.Bundled
 		c.Spend(100)
+		c.ObligeEdges(i, c.Block)
 		c.Fn.Insert(i, c.Block, c.belowPHIs(i))
 		c.CaseChecks = append(c.CaseChecks, c.Oblige(transaction.Placed, i, nil))
-		if c.Steers(i) || c.Is(i, targets.IsCall) {
-			c.RuleChecks = append(c.RuleChecks, c.Oblige(transaction.Steers, i, nil))
+		if c.Is(i, targets.IsCall) {
+			c.RuleChecks = append(c.RuleChecks, c.Oblige(transaction.Calls, i, nil))
 		}
 	}
 	for _, i := range c.Going {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/rewriter/analysis"
 	"github.com/rewrite/rewrite/rewriter/internal/code"
 	"github.com/rewrite/rewrite/rewriter/internal/transaction"
 	"github.com/rewrite/rewrite/targets"
@@ -79,79 +78,6 @@ func (j *Judge) checkPHI(phi *mir.Instr) *transaction.Failure {
 	slices.SortFunc(from, byIndex)
 	if !slices.Equal(slices.Compact(from), slices.SortedFunc(slices.Values(phi.Block.Preds), byIndex)) {
 		return transaction.Breach(dsl.Structure, "the inputs of a PHI must come from the predecessors of bb.%d", phi.Block.Number)
-	}
-	return nil
-}
-
-// Steers reports whether i has a say in where control goes from its block.
-func (j *Judge) Steers(i *mir.Instr) bool {
-	return j.Is(i, targets.IsTerminator) || j.Is(i, targets.IsInlineAsm) && analysis.NamesBlock(i)
-}
-
-// exits are the ways in which some instructions leave their block.
-type exits struct {
-	named           []*mir.Block
-	indirect, stops bool
-}
-
-func (j *Judge) addExits(to *exits, i *mir.Instr) {
-	if !j.Steers(i) {
-		return
-	}
-	for k := range i.Ops {
-		if i.Ops[k].Kind == mir.BlockRef {
-			to.named = append(to.named, j.Fn.Blocks[i.Ops[k].Imm])
-		}
-	}
-	to.indirect = to.indirect || j.Is(i, targets.IsIndirectBranch)
-	to.stops = to.stops || j.Is(i, targets.IsBarrier)
-}
-
-// checkEdges holds the branches of a block to its successors: the rule may
-// neither add a way out of it, nor take the last way to a successor.
-func (j *Judge) checkEdges(b *mir.Block) *transaction.Failure {
-	var now, came, went exits
-	for i := b.Last; i != nil; i = i.Prev {
-		j.addExits(&now, i)
-	}
-	for _, e := range j.Fn.Edits() {
-		switch {
-		case e.Instr == nil || e.Instr.Block != b:
-		case e.Kind == mir.Inserted && !e.Instr.Removed:
-			j.addExits(&came, e.Instr)
-		case e.Kind == mir.OperandSet && e.Old.Kind == mir.BlockRef && j.Steers(e.Instr):
-			went.named = append(went.named, j.Fn.Blocks[e.Old.Imm])
-			j.addExits(&came, e.Instr)
-			went.stops = went.stops || j.Is(e.Instr, targets.IsBarrier)
-		}
-	}
-	for i := range j.Removed() {
-		if i.Block == b {
-			j.addExits(&went, i)
-		}
-	}
-	var next *mir.Block
-	if b.Index+1 < len(j.Fn.Blocks) {
-		next = j.Fn.Blocks[b.Index+1]
-	}
-	if !now.stops && went.stops {
-		if next == nil {
-			return transaction.Breach(dsl.Structure, "control would run off the end of the function")
-		}
-		came.named = append(came.named, next)
-	} else if came.stops && !went.stops && next != nil && !j.Analyses().IsSideEntry(next) {
-		went.named = append(went.named, next)
-	}
-	for _, to := range came.named {
-		if !slices.Contains(b.Succs, to) {
-			return transaction.Breach(dsl.Structure, "bb.%d would lead to bb.%d, which is not its successor", b.Number, to.Number)
-		}
-	}
-	for _, succ := range b.Succs {
-		wasReached := slices.Contains(went.named, succ) || went.indirect && !j.Analyses().IsSideEntry(succ)
-		if wasReached && !now.indirect && !slices.Contains(now.named, succ) && (now.stops || succ != next) {
-			return transaction.Breach(dsl.Structure, "bb.%d would no longer lead to its successor bb.%d", b.Number, succ.Number)
-		}
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (ss *Searches) committed(edits []mir.Edit) {
 		if edits[k].Instr != nil {
 			ss.edited = append(ss.edited, edits[k].Instr)
 		}
-		if edits[k].Kind == mir.OperandSet {
+		if edits[k].Kind == mir.OperandSet || edits[k].Kind == mir.EdgesSet {
 			ss.edited = append(ss.edited, nil) // what it was before is lost
 		}
 	}

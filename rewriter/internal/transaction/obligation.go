@@ -22,7 +22,8 @@ const (
 	Drops  obligationKind = iota + Clobbers + 1 // what the removed def wrote is dead at the place, or written anew
 	Goes                                        // nothing but values is lost with instr
 	Moves                                       // instr, which was built again, is removed
-	Steers                                      // the new or changed instr leaves the edges and the calls as they were
+	Steers                                      // the edges follow the branches of the block where instr came, went or changed
+	Calls                                       // instr, a new call, takes the place of an old one
 	Unused                                      // instr goes if nothing reads it
 )
 
@@ -35,6 +36,15 @@ type Obligation struct {
 	Def       *mir.Operand
 	Heir      *mir.Operand // what defines the value of def from now on, if that is known
 	Place     dsl.Value
+	Exits     *Exits // of the block, before instr changed them
+}
+
+// Exits are the ways in which the instructions of a block leave it.
+type Exits struct {
+	Block                    *mir.Block
+	To                       []*mir.Block // those that they name
+	Indirect, Returns, Stops bool
+	Preserved                []mir.Reg // by the case that changes them
 }
 
 // Oblige returns an obligation under the waivers of the running cases.

@@ -3,6 +3,7 @@ package transaction
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -24,7 +25,7 @@ func (t *Transaction) Changes() []string {
 	var touched []*mir.Instr
 	edits := t.Fn.Edits()
 	for _, e := range edits {
-		if _, seen := before[e.Instr]; e.Instr != nil && !seen {
+		if _, seen := before[e.Instr]; e.Instr != nil && e.Kind != mir.Rebundled && !seen {
 			touched, before[e.Instr] = append(touched, e.Instr), nil
 			if e.Kind != mir.Inserted {
 				old := *e.Instr
@@ -54,8 +55,29 @@ func (t *Transaction) Changes() []string {
 			came = append(came, "+ "+t.Fn.InstrString(i))
 		}
 	}
+	came = append(came, blockChanges(edits)...)
 	for _, change := range t.factChanges {
 		came = append(came, fmt.Sprintf("+ ; %s(%s) = %s", change.fact.Name, t.RegName(change.reg), t.Format(t.facts[change.fact][change.reg])))
 	}
 	return append(went, came...)
+}
+
+// blockChanges describes each block whose edges the edits have changed.
+func blockChanges(edits []mir.Edit) (lines []string) {
+	for _, e := range edits {
+		if e.Kind != mir.EdgesSet {
+			continue
+		}
+		line := fmt.Sprintf("- ; bb.%d", e.Block.Number)
+		if !e.Block.Removed {
+			line = fmt.Sprintf("+ ; the successors of bb.%d are now:", e.Block.Number)
+			for _, succ := range e.Block.Succs {
+				line += fmt.Sprintf(" bb.%d", succ.Number)
+			}
+		}
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }

@@ -18,6 +18,7 @@ type Worklist struct {
 	active   bool
 	bottomUp bool
 	linear   bool       // this sweep visits every instruction anyway
+	rerouted bool       // the graph has changed in this sweep, so the next visits every instruction too
 	ahead    *mir.Instr // the next that a plain sweep would visit; nil at the end
 
 	queued   []bool // by instruction
@@ -156,7 +157,10 @@ func (w *Worklist) Touch(r mir.Reg) {
 
 // changed wakes what a committed edit can have enabled.
 func (w *Worklist) changed(e *mir.Edit) {
-	if e.Instr == nil {
+	if e.Block != nil { // any attempt may have read the graph
+		w.linear, w.rerouted = true, true
+		return
+	} else if e.Instr == nil {
 		w.Touch(e.Reg)
 		return
 	}
@@ -182,8 +186,8 @@ func (w *Worklist) reorder() {
 
 // NextSweep starts another sweep.
 func (w *Worklist) NextSweep() {
-	if !w.active {
-		w.ahead = w.first(w.fn.Blocks)
+	if !w.active || w.rerouted {
+		w.StartStage(w.active, w.bottomUp)
 		return
 	}
 	w.linear, w.ahead = false, nil
