@@ -1,11 +1,17 @@
 # Plain loads and stores. Flat addresses are taken to be global ones.
 functions:
-  # Beside a scalar base, the vector address is a 32-bit offset.
-  flatAddress(): saddr + vaddr + offset
-  scratchAddress(): zext(saddr + vaddr + offset, 32)
+  accessBytes(): >-
+    is("*BYTE*") ? 1 : is("*SHORT*") ? 2 : is("*X2*") ? 8 : is("*X3*") ? 12 : is("*X4*") ? 16 : is("*X8*") ? 32 : is("*X16*") ? 64 : 4
+  # Most bits of cpol only say which caches to use. Bit 11 multiplies the offset in a register by the size of the access.
+  scaledOffset(x): 'bitushr(cpol, 12) != 0 ? unknown : !bit(cpol, 11) ? x : has("gfx1250-insts") ? x * accessBytes() : unknown'
+  # Beside a scalar base, the vector address is a 32-bit offset, which gfx1250 takes as signed.
+  flatAddress(): >-
+    !present(saddr) ? (bitushr(cpol, 11) != 0 ? unknown : vaddr + offset) :
+    saddr + scaledOffset(has("gfx1250-insts") ? sext(vaddr, 32) : vaddr) + offset
+  scratchAddress(): zext(saddr + scaledOffset(vaddr) + offset, 32)
   localAddress(): 'gds ? unknown : zext(addr + offset, 32)'
-  # Before gfx8 a scalar load's offset counts dwords.
-  scalarAddress(): 'sbase + soffset + offset * (has("gfx8-plus") ? 1 : 4)'
+  # A scalar load ignores the low two bits of its address. Before gfx8 its offset counts dwords.
+  scalarAddress(): 'bitand(sbase + scaledOffset(soffset) + offset * (has("gfx8-plus") ? 1 : 4), -4)'
   partBytes(): 'is("*BYTE*|*_?8") ? 1 : 2'
 
 perWave:

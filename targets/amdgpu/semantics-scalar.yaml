@@ -12,6 +12,7 @@ functions:
   integerTest(test, kind, a, b, n): >-
     ordering(test, kind == "I" ? sext(a, n) < sext(b, n) : kind == "U" ? ult(zext(a, n), zext(b, n)) : unknown, zext(a, n) == zext(b, n))
   extended(kind, x, n): 'kind == "I" ? sext(x, n) : kind == "U" ? zext(x, n) : unknown'
+  signedness(): 'is("*_I??") ? "I" : "U"'
   lesser(kind, a, b, n): 'integerTest("LT", kind, a, b, n) ? a : b'
   greater(kind, a, b, n): 'integerTest("GT", kind, a, b, n) ? a : b'
   # A sum or difference of n bits. The flags nuw and nsw promise that it does not wrap.
@@ -23,6 +24,8 @@ functions:
   extract(kind, x, low, count, n): 'count == 0 ? 0 : extended(kind, bitshr(extended(kind, x, n), low), count)'
   firstSet(x): 'x == 0 ? -1 : ctz(x)'
   leadingZeros(x, n): 'x == 0 ? -1 : clz(x) - (64 - n)'
+  leadingSigns(x, n): 'leadingZeros(bit(x, n - 1) ? bitxor(x, ones(n)) : x, n)'
+  wholeQuads(x): bitand(bitor(bitor(x, bitushr(x, 1)), bitor(bitushr(x, 2), bitushr(x, 3))), 0x1111111111111111) * 15
 
 special:
   S_NOP|V_NOP|S_WAITCNT*|S_WAIT_*CNT*|S_DELAY_ALU|S_CLAUSE|SCHED_*BARRIER|WAVE_BARRIER|SI_MASKED_UNREACHABLE: nothing
@@ -56,6 +59,7 @@ perWave:
   S_MOV_B32|S_MOV_B64|S_MOV_B64_IMM_PSEUDO(d, a): a
   S_MOVK_I32(d, k): sext(k, 16)
   S_CSELECT_B{n}: 'scc ? src0 : src1'
+  S_CMP_{test}_F{n}: {scc: 'floatTest(test, floatSource(src0, n), floatSource(src1, n))'}
   S_CMP_{test}_{kind}{n}: {scc: 'integerTest(test, kind, src0, src1, n)'}
   S_CMPK_{test}_{kind}32(a, k): {scc: 'integerTest(test, kind, a, extended(kind, k, 16), 32)'}
   S_BITCMP{k}_B{n}: {scc: 'bit(src0, bitand(src1, n - 1)) == k'}
@@ -66,15 +70,18 @@ perWave:
   S_SUB_U32|S_SUB_I32:
     sdst: subtracted(src0, src1, 32)
     scc: 'is("*_U32") ? ult(src0, src1) : subOverflows(src0, src1, 0, 32)'
+  S_ADDK_I32(d, a, k): {d: 'a + sext(k, 16)', scc: 'addOverflows(a, sext(k, 16), 0, 32)'}
   S_ADDC_U32: {sdst: src0 + src1 + scc, scc: 'carries(src0, src1, scc, 32)'}
   S_SUBB_U32: {sdst: src0 - src1 - scc, scc: 'borrows(src0, src1, scc)'}
   S_ADD_U64|S_ADD_U64_PSEUDO(d, a, b): added(a, b, 64)
   S_SUB_U64|S_SUB_U64_PSEUDO(d, a, b): subtracted(a, b, 64)
   S_LSHL{k}_ADD_U32: {sdst: 'bitshl(src0, k) + src1', scc: 'bitshl(src0, k) + src1 > ones(32)'}
   S_MUL_I32|S_MUL_U64: src0 * src1
+  S_MULK_I32(d, a, k): a * sext(k, 16)
   S_MUL_HI_{kind}32: bitushr(extended(kind, src0, 32) * extended(kind, src1, 32), 32)
-  S_MIN_I32|S_MIN_U32: {sdst: 'lesser(is("*_I32") ? "I" : "U", src0, src1, 32)', scc: 'integerTest("LT", is("*_I32") ? "I" : "U", src0, src1, 32)'}
-  S_MAX_I32|S_MAX_U32: {sdst: 'greater(is("*_I32") ? "I" : "U", src0, src1, 32)', scc: 'src0 == src1 ? undefined : integerTest("GT", is("*_I32") ? "I" : "U", src0, src1, 32)'}
+  S_MIN_I32|S_MIN_U32: {sdst: 'lesser(signedness(), src0, src1, 32)', scc: 'integerTest("LT", signedness(), src0, src1, 32)'}
+  # The manuals disagree on SCC where the sources are equal.
+  S_MAX_I32|S_MAX_U32: {sdst: 'greater(signedness(), src0, src1, 32)', scc: 'src0 == src1 ? undefined : integerTest("GT", signedness(), src0, src1, 32)'}
   S_ABS_I32: {sdst: abs(signed(src0)), scc: src0 != 0}
   S_SEXT_I32_I{n}: sext(src0, n)
 
@@ -92,6 +99,11 @@ perWave:
   S_FF1_I32_B{n}: firstSet(src0)
   S_FF0_I32_B{n}: firstSet(bitxor(src0, ones(n)))
   S_FLBIT_I32_B{n}: leadingZeros(src0, n)
+  S_FLBIT_I32: leadingSigns(src0, 32)
+  S_FLBIT_I32_I64: leadingSigns(src0, 64)
+  S_BITSET0_B{n}: bitand(sdst_in, bitnot(shiftLeft(1, src0, n)))
+  S_BITSET1_B{n}: bitor(sdst_in, shiftLeft(1, src0, n))
+  S_WQM_B{n}: {sdst: wholeQuads(src0), scc: src0 != 0}
   S_PACK_{halves}_B32_B16: >-
     bitor(field(src0, halves == "LL" || halves == "LH" ? 0 : 16, 16), bitshl(field(src1, halves == "LL" || halves == "HL" ? 0 : 16, 16), 16))
   S_{op}_B{n}: {sdst: 'logic(op, src0, src1)', scc: 'zext(logic(op, src0, src1), n) != 0'}

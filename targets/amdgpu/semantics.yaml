@@ -7,11 +7,11 @@ wave:
   vectors: vgpr*|agpr*|vreg_*|areg_*|av_*|vs_*
   booleans: vreg_1
 unitBits: 16
-registers: [exec, vcc, scc]
+registers: [exec, vcc, scc, mode]
 pointers: {2: 32, 3: 32, 5: 32, 6: 32, 7: 160, 8: 128, 9: 192}
-suffixes: [_e32, _e64, _dpp, _sdwa, _t16, _fake16, _opsel, _pseudo, _term, _ec, _gfx9, _gfx11]
+suffixes: [_e32, _e64, _dpp, _sdwa, _t16, _fake16, _opsel, _pseudo, _term, _ec, _gfx9, _gfx11, _gfx1250, _agpr]
 # The last four repeat what the sources' modifiers say.
-ignored: [cpol, old, op_sel, op_sel_hi, neg_lo, neg_hi]
+ignored: [old, op_sel, op_sel_hi, neg_lo, neg_hi]
 aliases:
   maskOut: [sdst, vcc]
   maskIn: [src2, vcc]
@@ -50,18 +50,17 @@ functions:
   selBits(sel): 'sel < 4 ? 8 : sel < 6 ? 16 : 32'
   selected(x, sel, mods): >-
     let part = field(x, selLow(sel), selBits(sel));
+    selLow(sel) >= width(x) ? unknown :
     bit(mods, 4) ? zext(sext(part, selBits(sel)), 32) : part
 
   sourceSign(x): 'bitshl(1, is("*_F16|*_BF16|*_B16") ? 15 : width(x) - 1)'
+  # Only a float has a sign to change, and a select takes its sources for floats. SDWA drops those bits for an integer.
+  hasFloatSources(): is("*_F16|*_BF16|*_F32|*_F64|V_CNDMASK_*")
   modified(x, mods): >-
     let plain = bit(mods, 1) ? bitand(x, bitnot(sourceSign(x))) : x;
     bitand(mods, is("SDWA") ? 0xc : -4) != 0 ? unknown :
+    !hasFloatSources() ? x :
     bit(mods, 0) ? bitxor(plain, sourceSign(x)) : plain
-
-  # A float result of n bits, after the output multiplier and the clamp.
-  output(x, n): >-
-    let scaled = omod == 0 ? x : decode(encode(x, n), n) * (omod == 1 ? 2.0 : omod == 2 ? 4.0 : 0.5);
-    rounded(clamp == 0 ? scaled : scaled > 0.0 ? min(scaled, 1.0) : 0.0, n)
 
 # From the outside in.
 layers:
@@ -88,7 +87,8 @@ layers:
   modifiers:
     when: >-
       is("VALU") && !is("VOP3P") && !is("V_PERMLANE*") &&
-      (is("SDWA") || bitor(src0_modifiers, bitor(src1_modifiers, src2_modifiers)) < 4)
+      !(is("V_LDEXP_*") && src1_modifiers != 0) &&
+      (is("SDWA") || hasFloatSources() && bitor(src0_modifiers, bitor(src1_modifiers, src2_modifiers)) < 4)
     read:
       src0: modified(src0, src0_modifiers)
       src1: modified(src1, src1_modifiers)
