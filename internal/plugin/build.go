@@ -55,6 +55,16 @@ func lacksLLVM(format string, values ...any) error {
 // it. With no llvmConfig it looks for the usual names. $CXX names the compiler.
 // Any number of processes may call it at once.
 func Build(ctx context.Context, llvmConfig string) (string, error) {
+	return build(ctx, llvmConfig, "plugin", ".so")
+}
+
+// BuildAssembler is Build for the program that runs LLVM's assembler and disassembler.
+func BuildAssembler(ctx context.Context, llvmConfig string) (string, error) {
+	return build(ctx, llvmConfig, "assembler", "")
+}
+
+// build compiles src/NAME.cpp into a library or, with no extension, into a program.
+func build(ctx context.Context, llvmConfig, name, extension string) (string, error) {
 	config, err := exec.LookPath(cmp.Or(llvmConfig, "llvm-config-"+LLVM))
 	if err != nil && llvmConfig != "" {
 		return "", fmt.Errorf("cannot run %s as llvm-config: %w", llvmConfig, err)
@@ -63,10 +73,12 @@ func Build(ctx context.Context, llvmConfig string) (string, error) {
 			return "", lacksLLVM("neither llvm-config-%s nor llvm-config is on PATH", LLVM)
 		}
 	}
-	return cached("plugin-"+digest(Source(), identity(config))+".so", func(path string) error { return compile(ctx, config, path) })
+	return cached(name+"-"+digest(Source(), identity(config))+extension, func(path string) error {
+		return compile(ctx, config, name+".cpp", path, extension != "")
+	})
 }
 
-func compile(ctx context.Context, config, path string) error {
+func compile(ctx context.Context, config, source, path string, isLibrary bool) error {
 	ask := func(flags ...string) []string {
 		out, _ := exec.CommandContext(ctx, config, flags...).Output()
 		return strings.Fields(string(out))
@@ -90,9 +102,16 @@ func compile(ctx context.Context, config, path string) error {
 	if err := os.CopyFS(dir, sources); err != nil {
 		return err
 	}
-	args := append(ask("--cxxflags"), "-w", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", `-DREWRITE_SOURCE="`+Source()+`"`,
-		filepath.Join(dir, "src/plugin.cpp"), "-o", path)
-	if slices.Contains(ask("--shared-mode"), "shared") { // otherwise the compiler that loads it has LLVM's symbols
+	args := append(ask("--cxxflags"), "-w", "-O2", "-fPIC", "-fvisibility=hidden", `-DREWRITE_SOURCE="`+Source()+`"`,
+		filepath.Join(dir, "src", source), "-o", path)
+	if isLibrary {
+		args = append(args, "-shared")
+	}
+	if shared := slices.Contains(ask("--shared-mode"), "shared"); !isLibrary && shared {
+		args = append(append(args, ask("--ldflags", "--libs")...), "-Wl,-rpath,"+strings.Join(ask("--libdir"), " "))
+	} else if !isLibrary {
+		args = append(args, ask("--ldflags", "--libs", "--system-libs")...)
+	} else if shared { // otherwise the compiler that loads it has LLVM's symbols
 		args = append(args, ask("--ldflags", "--libs")...)
 	} else if runtime.GOOS == "darwin" {
 		args = append(args, "-undefined", "dynamic_lookup")

@@ -49,18 +49,20 @@ func run(dumper string, check bool) error {
 		if flag.NArg() > 0 && !slices.Contains(flag.Args(), filepath.Dir(source)) {
 			continue
 		}
-		text, err := generate(dumper, source)
+		texts, err := generate(dumper, source)
 		if err != nil {
 			return fmt.Errorf("%s: %w", source, err)
 		}
-		file := filepath.Join(filepath.Dir(source), "tables.tsv")
-		if !check {
-			err = os.WriteFile(file, text, 0o644)
-		} else if old, _ := os.ReadFile(file); !bytes.Equal(old, text) {
-			err = fmt.Errorf("%s is stale; run go generate ./targets", file)
-		}
-		if err != nil {
-			return err
+		for name, text := range texts {
+			file := filepath.Join(filepath.Dir(source), name)
+			if !check {
+				err = os.WriteFile(file, text, 0o644)
+			} else if old, _ := os.ReadFile(file); !bytes.Equal(old, text) {
+				err = fmt.Errorf("%s is stale; run go generate ./targets", file)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -106,7 +108,8 @@ func buildDumper(folder string) (string, error) {
 	return dumper, err
 }
 
-func generate(dumper, source string) ([]byte, error) {
+// generate returns a target's tables, by the names of their files.
+func generate(dumper, source string) (map[string][]byte, error) {
 	g := &generator{}
 	if err := g.facts.read(source); err != nil {
 		return nil, err
@@ -134,5 +137,9 @@ func generate(dumper, source string) ([]byte, error) {
 	if err := g.addOpcodes(shared); err != nil {
 		return nil, err
 	}
-	return []byte(g.out.Table()), nil
+	texts := map[string][]byte{"tables.tsv": []byte(g.out.Table())}
+	if g.facts.Families != nil {
+		texts["encodings.tsv"], err = g.encodings()
+	}
+	return texts, err
 }
