@@ -8,9 +8,18 @@ import (
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
-func newSetting(set *semantics.Set, cpu *targets.Subtarget, versions [2]*mir.Function) (s *Setting, err error) {
+// NewSetting returns the setting of a CPU, in which to ask about registers. An error is a fault in the semantics.
+func NewSetting(set *semantics.Set, cpu *targets.Subtarget) (s *Setting, err error) {
 	s = &Setting{Semantics: set, cpu: cpu, copied: map[mir.Reg]int{}}
 	if s.WaveSize, err = set.Lanes(cpu); err != nil {
+		return nil, err
+	}
+	s.widths, err = set.Widths(cpu)
+	return s, err
+}
+
+func newSetting(set *semantics.Set, cpu *targets.Subtarget, versions [2]*mir.Function) (s *Setting, err error) {
+	if s, err = NewSetting(set, cpu); err != nil {
 		return nil, err
 	}
 	for _, f := range versions {
@@ -47,7 +56,7 @@ func (s *Setting) findInputs(versions [2]*mir.Function) (inputs []Input) {
 		for i := range f.Instrs() {
 			for k := range i.Ops {
 				o := &i.Ops[k]
-				if !o.IsUse() || !o.Reg.IsPhysical() || i.Debug || s.Overlap(o.Reg, s.Semantics.Wave.Mask) {
+				if !o.IsUse() || !o.Reg.IsPhysical() || i.Debug || s.Overlap(o.Reg, s.Semantics.Wave.Mask) || slices.Contains(s.Semantics.Zero, o.Reg) {
 					continue
 				}
 				var typed Place
@@ -71,13 +80,13 @@ func (s *Setting) findInputs(versions [2]*mir.Function) (inputs []Input) {
 			}
 		}
 	}
-	units := func(in Input) int {
+	size := func(in Input) int {
 		if r := s.Semantics.Target.Register(in.Reg); r != nil {
-			return len(r.Units)
+			return len(r.Units)<<16 + r.Bits
 		}
 		return 0
 	}
-	slices.SortStableFunc(inputs, func(a, b Input) int { return units(b) - units(a) })
+	slices.SortStableFunc(inputs, func(a, b Input) int { return size(b) - size(a) })
 	return inputs
 }
 
@@ -119,7 +128,7 @@ func (s *Setting) findOutputs(versions [2]*mir.Function) (outputs []Output) {
 		var later []mir.Reg
 		for i := b.Last; i != nil; i = i.Prev {
 			for _, o := range i.Ops[:i.NumDefs] {
-				if o.Reg.IsPhysical() && o.Flags&mir.Dead == 0 && !slices.ContainsFunc(later, func(r mir.Reg) bool { return s.Overlap(r, o.Reg) }) {
+				if o.Reg.IsPhysical() && o.Flags&mir.Dead == 0 && !slices.Contains(s.Semantics.Zero, o.Reg) && !slices.ContainsFunc(later, func(r mir.Reg) bool { return s.Overlap(r, o.Reg) }) {
 					outputs = append(outputs, Output{o.Reg, o.Reg})
 				}
 			}

@@ -30,6 +30,9 @@ func Inspect(set *semantics.Set, cpu *targets.Subtarget, f *mir.Function) (Inspe
 	for _, b := range p.Blocks {
 		for k := range b.Steps {
 			st := &b.Steps[k]
+			if st.Auxiliary {
+				continue
+			}
 			found.Flags[st.Instr] = st.Flags
 			if _, err := cpu.Check(f, st.Instr); err != nil || st.Malformed || p.misfits(st) || p.isUntyped(st) {
 				found.Malformed++

@@ -46,6 +46,7 @@ type Setting struct {
 	WaveSize  int
 	Lanes     int // 1 for code with generic opcodes, which describes one thread
 	Generic   bool
+	widths    map[*targets.Class]int // of the classes that are narrower on this CPU
 	// copied has the widest value that is copied from or to a physical register.
 	copied map[mir.Reg]int
 }
@@ -80,6 +81,11 @@ func (s *Setting) ShapeOf(v *mir.VReg) Place {
 	wave, p := &s.Semantics.Wave, Place{Bits: 64}
 	if class := s.Semantics.Target.Class(v.Class); class != nil && !class.IsBank && class.Bits > 0 {
 		p.Bits = class.Bits
+		for narrow, bits := range s.widths {
+			if narrow.HasSubclass(class) {
+				p.Bits = min(p.Bits, bits)
+			}
+		}
 		if wave.IsBoolean(v.Class.String()) {
 			return Place{Kind: Boolean, Bits: s.WaveSize}
 		}
@@ -111,30 +117,44 @@ func (l *layout) Register(r mir.Reg) Place {
 		}
 		return l.virtual[r]
 	}
-	p, units := Place{WordBits: 64, Bits: max(l.copied[r], 64)}, []int{int(r)}
+	p := l.PhysicalShape(r)
+	if part, ok := l.Semantics.PartOf(r); ok {
+		return l.Register(part.Whole).Part(part.Offset, p.Bits)
+	}
+	first := int(r)
 	if described := l.Semantics.Target.Register(r); described != nil && len(described.Units) > 0 {
-		units = units[:0]
-		for _, unit := range described.Units {
-			units = append(units, int(unit))
-		}
-		if l.Semantics.Wave.IsVector(described.File) {
-			p.Kind = Vector
-		}
-		if unitBits := l.Semantics.UnitBits; unitBits > 0 {
-			p.WordBits, p.Bits = unitBits, unitBits*len(units)
-		}
-		if described.Bits > 0 && (l.Semantics.UnitBits == 0 || described.Bits < p.Bits) {
-			p.Bits = described.Bits
-		}
-		if l.Semantics.UnitBits > 0 {
-			for _, unit := range units {
-				p.Words = append(p.Words, l.physicalWord(unit, 0, p.Kind))
+		if first = int(described.Units[0]); l.Semantics.UnitBits > 0 {
+			for _, unit := range described.Units {
+				p.Words = append(p.Words, l.physicalWord(int(unit), 0, p.Kind))
 			}
 			return p
 		}
 	}
 	for word := range (p.Bits + 63) / 64 {
-		p.Words = append(p.Words, l.physicalWord(units[0], word, p.Kind))
+		p.Words = append(p.Words, l.physicalWord(first, word, p.Kind))
+	}
+	return p
+}
+
+// PhysicalShape gives the kind and the size of a physical register.
+func (s *Setting) PhysicalShape(r mir.Reg) Place {
+	p, described := Place{WordBits: 64, Bits: max(s.copied[r], 64)}, s.Semantics.Target.Register(r)
+	if described == nil || len(described.Units) == 0 {
+		return p
+	}
+	if s.Semantics.Wave.IsVector(described.File) {
+		p.Kind = Vector
+	}
+	if unitBits := s.Semantics.UnitBits; unitBits > 0 {
+		p.WordBits, p.Bits = unitBits, unitBits*len(described.Units)
+	}
+	if described.Bits > 0 && (s.Semantics.UnitBits == 0 || described.Bits < p.Bits) {
+		p.Bits = described.Bits
+	}
+	for class, bits := range s.widths {
+		if class.Contains(r) {
+			p.Bits = min(p.Bits, bits)
+		}
 	}
 	return p
 }

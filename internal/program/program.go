@@ -39,7 +39,9 @@ type Step struct {
 	Returns bool
 	// Leaves says that it may send control somewhere unknown.
 	Leaves bool
-	Unread bool // nothing reads its first result
+	// Auxiliary says that another step of the same instruction is its chief one.
+	Auxiliary bool
+	Unread    bool // nothing reads its first result
 	// Coin is not 0 for a comparison that both versions hold, and is the same in both.
 	Coin uint64
 }
@@ -97,7 +99,7 @@ func compile(f *mir.Function, s *Setting, c *changes) (*Program, error) {
 			if err != nil {
 				return nil, err
 			}
-			if b.Steps = append(b.Steps, st); !s.Is(i, targets.IsTerminator) {
+			if b.Steps = append(b.Steps, p.parts(st)...); !s.Is(i, targets.IsTerminator) {
 				b.Terminators = len(b.Steps)
 			}
 		}
@@ -147,7 +149,6 @@ func (p *Program) step(i *mir.Instr, named []Place, c *changes) (st Step, err er
 		}
 	}
 	st.Places = append(st.Places, named...)
-	p.Slots = max(p.Slots, len(st.Places)+1)
 	if st.Meaning, err = p.Semantics.Meaning(p.cpu, in); err != nil {
 		return st, err
 	}

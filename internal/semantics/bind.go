@@ -22,8 +22,9 @@ type binder struct {
 	match
 	layers []*layer // those that apply
 
-	read    map[int]bool // the slots that the terms so far depend on
-	unknown bool         // a formula turned the instruction down
+	loaded  map[string]*term.Term // what formulas call the data of loads
+	read    map[int]bool          // the slots that the terms so far depend on
+	unknown bool                  // a formula turned the instruction down
 	asked   mir.InstrFlags
 	err     error
 }
@@ -31,7 +32,7 @@ type binder struct {
 func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 	b := &binder{set: s, cpu: cpu, instr: in.Instr, opcode: s.Target.Opcode(in.Instr.Op), Instance: in, match: *s.lookUp(in.Instr.Op)}
 	switch e := b.entry; {
-	case b.opcode == nil || e != nil && e.effect || isOrdered(b.instr):
+	case b.opcode == nil || e != nil && e.effect || !in.Unordered && isOrdered(b.instr):
 		return &Meaning{Effect: true}, nil
 	case int(b.instr.NumExplicit) < len(b.opcode.Operands) && !b.opcode.Is(targets.IsVariadic):
 		return &Meaning{Effect: true}, nil
@@ -69,6 +70,7 @@ func isOrdered(i *mir.Instr) bool {
 func (b *binder) described() *Meaning {
 	b.read, b.unknown = map[int]bool{}, false
 	m := &Meaning{PerLane: b.entry.perLane}
+	b.namedLoads(m)
 	for _, f := range b.entry.fields {
 		if f.name == "valid" {
 			m.Malformed = !b.holds(f.formula, len(b.layers))
@@ -84,12 +86,10 @@ func (b *binder) described() *Meaning {
 	for _, f := range b.entry.onEntry {
 		m.OnEntry = b.addResult(m.OnEntry, f)
 	}
-	if b.entry.access != nil {
-		m.Access = b.access(b.entry.access)
-	}
+	b.otherAccesses(m)
 	for _, slot := range b.definitions() {
 		given := func(r Result) bool { return r.Slot == slot }
-		if !slices.ContainsFunc(m.Results, given) && !slices.ContainsFunc(m.OnEntry, given) && (m.Access == nil || m.Access.Slot != slot) {
+		if !slices.ContainsFunc(m.Results, given) && !slices.ContainsFunc(m.OnEntry, given) && !m.accesses(slot) {
 			m.Results = append(m.Results, Result{slot, formula.Compile(term.New(term.Undefined, term.Int))})
 		}
 	}
@@ -102,6 +102,9 @@ func (b *binder) described() *Meaning {
 		}
 	}
 	m.Reads, m.Flags = b.reads(), b.asked
+	for _, load := range m.Before {
+		m.Reads = append(m.Reads, load.Access.Slot)
+	}
 	return m
 }
 
@@ -135,29 +138,13 @@ func (b *binder) written(slot int, value *term.Term) *term.Term {
 	return encoded(value)
 }
 
-func (b *binder) access(e *accessEntry) *Access {
-	a := &Access{Slot: b.slot(e.operand), Store: e.store, Space: formula.Hash(e.space), Extend: e.extend}
-	if a.Slot < 0 || a.Slot >= len(b.instr.Ops) || b.instr.Ops[a.Slot].Kind != mir.Register {
-		b.unknown = true
-		return nil
-	}
-	a.Address = formula.Compile(b.check(e.address, len(b.layers), nil))
-	if e.bytes != nil {
-		bytes, _ := formula.Constant(b.check(e.bytes, len(b.layers), nil))
-		a.Bytes = int(min(bytes, 1<<12))
-	}
-	memory := b.instr.MemOperands()
-	a.Invariant = len(memory) == 1 && memory[0].Invariant
-	return a
-}
-
 // opaque makes the results an unknown function of the inputs, if they are one.
 func (b *binder) opaque() *Meaning {
 	properties := []targets.Property{targets.HasSideEffects, targets.MayStore, targets.IsCall, targets.IsTerminator, targets.IsReturn, targets.IsBranch}
 	if slices.ContainsFunc(properties, b.opcode.Is) {
 		return nil
 	}
-	b.read, b.unknown = map[int]bool{}, false
+	b.read, b.loaded, b.unknown = map[int]bool{}, nil, false
 	mask := b.set.Wave.Mask
 	acrossLanes := b.opcode.Is(targets.IsConvergent) && !slices.ContainsFunc(b.layers, func(y *layer) bool { return y.laneWise })
 	m := &Meaning{Opaque: true, ReadsMemory: b.opcode.Is(targets.MayLoad)}
@@ -210,7 +197,7 @@ func (b *binder) isLayered(name string) bool {
 // definitions lists the slots that the instruction writes.
 func (b *binder) definitions() (slots []int) {
 	for k := range b.instr.Ops {
-		if o := &b.instr.Ops[k]; o.IsDef() {
+		if o := &b.instr.Ops[k]; o.IsDef() && !b.set.Restates(b.instr, k) {
 			named := slices.IndexFunc(b.set.Registers, func(r mir.Reg) bool { return b.set.Target.Overlap(r, o.Reg) })
 			if named >= 0 && o.Flags&mir.Implicit != 0 {
 				slots = append(slots, len(b.instr.Ops)+named)

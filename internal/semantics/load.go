@@ -86,8 +86,19 @@ func (l *loader) file(file File, isUsers bool) {
 		"examples":  l.examples,
 		"unitBits":  func(n *yaml.Node) { s.UnitBits = l.number(n, 1, 64) },
 		"registers": func(n *yaml.Node) { s.Registers = append(s.Registers, l.registers(n)...) },
-		"suffixes":  func(n *yaml.Node) { s.suffixes = append(s.suffixes, l.words(n)...) },
-		"ignored":   func(n *yaml.Node) { s.ignored = append(s.ignored, l.words(n)...) },
+		"zero":      func(n *yaml.Node) { s.Zero = append(s.Zero, l.registers(n)...) },
+		"wholes": func(n *yaml.Node) {
+			l.pairs(n, func(class, bits *yaml.Node) {
+				s.wholes = append(s.wholes, whole{l.class(class), l.number(bits, 1, 1024)})
+			})
+		},
+		"widths": func(n *yaml.Node) {
+			l.pairs(n, func(class, bits *yaml.Node) {
+				s.widths = append(s.widths, classWidth{l.class(class), l.formula(bits, nil)})
+			})
+		},
+		"suffixes": func(n *yaml.Node) { s.suffixes = append(s.suffixes, l.words(n)...) },
+		"ignored":  func(n *yaml.Node) { s.ignored = append(s.ignored, l.words(n)...) },
 		"pointers": func(n *yaml.Node) {
 			l.pairs(n, func(space, bits *yaml.Node) { s.Pointers[l.number(space, 0, 1<<24)] = l.number(bits, 1, 1024) })
 		},
@@ -135,11 +146,7 @@ func (l *loader) examples(n *yaml.Node) {
 		"functions": func(n *yaml.Node) { e.Functions = append(e.Functions, l.words(n)...) },
 		"classes": func(n *yaml.Node) {
 			for _, name := range l.list(n) {
-				if class := l.set.Target.Class(mir.Intern(l.word(name))); class != nil {
-					e.Classes = append(e.Classes, class)
-				} else {
-					l.fail(name, "%s", spell.Unknown("class", name.Value, slices.Values(l.set.Target.ClassNames())))
-				}
+				e.Classes = append(e.Classes, l.class(name))
 			}
 		},
 		"operands": func(n *yaml.Node) {
@@ -167,12 +174,13 @@ func (l *loader) function(key, value *yaml.Node) {
 	l.set.functions[name] = formula.Function{Parameters: parameters, Body: l.formula(value, parameters).Formula}
 }
 
-func (l *loader) layer(_, n *yaml.Node) {
+func (l *loader) layer(key, n *yaml.Node) {
 	y := &layer{}
+	_, y.operands = head(key.Value)
 	l.record(n, keys{
 		"when":     func(n *yaml.Node) { y.when = l.formula(n, nil) },
-		"read":     func(n *yaml.Node) { y.read = l.fields(n, nil) },
-		"write":    func(n *yaml.Node) { y.write = l.fields(n, []string{"result"}) },
+		"read":     func(n *yaml.Node) { y.read = l.fields(n, y.operands) },
+		"write":    func(n *yaml.Node) { y.write = l.fields(n, append(slices.Clone(y.operands), "result")) },
 		"laneWise": func(n *yaml.Node) { y.laneWise = l.oneOf(n, "true", "false") == "true" },
 	})
 	if y.when == nil {
@@ -214,12 +222,15 @@ func (l *loader) entryBody(e *entry, n *yaml.Node) {
 		e.fields = []field{{formula: l.formula(n, names)}}
 		return
 	}
+	names = append(names, l.loadedNames(n)...)
 	l.pairs(n, func(key, value *yaml.Node) {
 		switch key.Value {
 		case "onEntry":
 			e.onEntry = l.fields(value, names)
 		case "load", "store":
-			e.access = l.access(value, key.Value == "store", names)
+			for _, access := range oneOrMore(value) {
+				e.accesses = append(e.accesses, l.access(access, key.Value == "store", names))
+			}
 		default:
 			if !slices.Contains(conditions, key.Value) {
 				l.mustName(key, names)
@@ -227,21 +238,6 @@ func (l *loader) entryBody(e *entry, n *yaml.Node) {
 			e.fields = append(e.fields, field{key.Value, l.formula(value, names)})
 		}
 	})
-}
-
-func (l *loader) access(n *yaml.Node, store bool, names []string) *accessEntry {
-	a := &accessEntry{store: store}
-	l.record(n, keys{
-		"data":    func(n *yaml.Node) { a.operand = l.word(n); l.mustName(n, names) },
-		"space":   func(n *yaml.Node) { a.space = l.word(n) },
-		"extend":  func(n *yaml.Node) { a.extend = l.oneOf(n, "zero", "sign") },
-		"address": func(n *yaml.Node) { a.address = l.formula(n, names) },
-		"bytes":   func(n *yaml.Node) { a.bytes = l.formula(n, names) },
-	})
-	if a.operand == "" || a.address == nil {
-		l.fail(n, "an access needs data and an address")
-	}
-	return a
 }
 
 func (l *loader) fields(n *yaml.Node, names []string) (fields []field) {

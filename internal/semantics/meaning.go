@@ -26,7 +26,7 @@ const (
 
 // Meaning is what one instruction does. Its terms read slots: one for each of
 // the instruction's operands, then one for each of Set.Registers, then one for
-// the digest of Digested.
+// the digest of Digested or else the Temporaries.
 type Meaning struct {
 	Move Move
 	// Effect says that the instruction acts on the world in an unknown way.
@@ -50,6 +50,11 @@ type Meaning struct {
 	// is undefined. If Jump holds control goes to the block operand. Each may be nil.
 	Poison, Trap, Jump *formula.Code
 	Access             *Access
+
+	// Before are the loads whose data its terms read, and After its other accesses if it is not one plain load or
+	// store. Each has only an Access, on the same slots, among which are so many Temporaries of 64 bits.
+	Before, After []*Meaning
+	Temporaries   int
 
 	// Digested are the slots of an opaque instruction that no term reads by itself.
 	Digested []int
@@ -81,6 +86,8 @@ type Instance struct {
 	// Widths has the bits of each register operand, or of one element of a vector.
 	Widths []int
 	Lanes  int
+	// Unordered asks for the values alone, so that a volatile or atomic access is no Effect.
+	Unordered bool
 }
 
 // shape holds all that a meaning depends on.
@@ -90,6 +97,8 @@ type shape struct {
 	flags    mir.InstrFlags
 	mem      string
 	operands string
+	// unordered is 1 + memoryBytes if that is all that counts of mem.
+	unordered int64
 }
 
 // maxBound limits the meanings that are remembered.
@@ -97,7 +106,10 @@ const maxBound = 1 << 15
 
 // Meaning returns what an instruction does on a CPU. An error is a fault in a formula.
 func (s *Set) Meaning(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
-	key := shape{cpu, in.Instr.Op, in.Flags, in.Instr.Mem, operandShapes(in)}
+	key := shape{cpu, in.Instr.Op, in.Flags, in.Instr.Mem, s.operandShapes(in), 0}
+	if in.Unordered {
+		key.mem, key.unordered = "", 1+memoryBytes(in.Instr)
+	}
 	s.bound.RLock()
 	m := s.bound.meanings[key]
 	s.bound.RUnlock()
@@ -118,7 +130,7 @@ func (s *Set) Meaning(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 	return m, nil
 }
 
-func operandShapes(in Instance) string {
+func (s *Set) operandShapes(in Instance) string {
 	var text []byte
 	for k := range in.Instr.Ops {
 		o := &in.Instr.Ops[k]
@@ -126,7 +138,9 @@ func operandShapes(in Instance) string {
 		switch o.Kind {
 		case mir.Register:
 			text = binary.AppendVarint(text, int64(in.Widths[k]))
-			if o.Flags&mir.Implicit != 0 {
+			if s.Restates(in.Instr, k) {
+				text = binary.AppendVarint(text, 1)
+			} else if o.Flags&mir.Implicit != 0 {
 				text = binary.AppendVarint(text, int64(min(o.Reg, 0)))
 			}
 		case mir.Other, mir.RegMask:

@@ -19,14 +19,14 @@ func (b *binder) name(name string, depth int) *term.Term {
 		}
 		return formula.Text(text)
 	}
+	if data := b.loaded[name]; data != nil {
+		return data
+	}
 	switch name {
 	case "lanes":
 		return term.IntLiteral(int64(b.Lanes))
 	case "memoryBytes":
-		if memory := b.instr.MemOperands(); len(memory) == 1 && memory[0].Size > 0 {
-			return term.IntLiteral(memory[0].Size)
-		}
-		return term.IntLiteral(0)
+		return term.IntLiteral(memoryBytes(b.instr))
 	}
 	slot := b.slot(name)
 	if slot < 0 {
@@ -44,10 +44,23 @@ func (b *binder) name(name string, depth int) *term.Term {
 	return b.operand(slot)
 }
 
+// memoryBytes gives the size of an instruction's one access, or 0.
+func memoryBytes(i *mir.Instr) int64 {
+	if memory := i.MemOperands(); len(memory) == 1 {
+		return max(memory[0].Size, 0)
+	}
+	return 0
+}
+
 // slot finds the operand or register of a name, or gives -1.
 func (b *binder) slot(name string) int {
 	if b.entry != nil {
 		if at := slices.Index(b.entry.operands, name); at >= 0 && at < int(b.instr.NumExplicit) {
+			return at
+		}
+	}
+	for _, y := range b.layers {
+		if at := slices.Index(y.operands, name); at >= 0 && at < int(b.instr.NumExplicit) {
 			return at
 		}
 	}
@@ -68,6 +81,11 @@ func (b *binder) slot(name string) int {
 }
 
 func (b *binder) nameOf(k int) string {
+	for _, y := range b.layers {
+		if k < len(y.operands) {
+			return y.operands[k]
+		}
+	}
 	if k < len(b.opcode.Operands) {
 		return b.opcode.Operands[k].Name.String()
 	}

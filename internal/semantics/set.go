@@ -27,6 +27,8 @@ type Set struct {
 	Target *targets.Target
 	// Registers are the physical registers that formulas can name.
 	Registers []mir.Reg
+	// Zero are the registers that read as zero, whatever is written to them.
+	Zero []mir.Reg
 	// UnitBits is the width of each register unit, if they make up registers
 	// from the low end. If it is 0, overlapping registers share their low bits.
 	UnitBits int
@@ -35,6 +37,9 @@ type Set struct {
 	Wave     Wave
 	Examples Examples
 
+	wholes    []whole
+	parts     func() map[mir.Reg]Part
+	widths    []classWidth
 	suffixes  []string
 	aliases   map[string][]string
 	ignored   []string
@@ -79,10 +84,9 @@ func (s *Set) Lanes(cpu *targets.Subtarget) (int, error) {
 	if s.Wave.lanes == nil {
 		return 1, nil
 	}
-	b := binder{set: s, cpu: cpu, instr: &mir.Instr{}, opcode: &targets.Opcode{}}
-	n, _ := formula.Constant(b.check(s.Wave.lanes, 0, nil))
-	if b.err != nil {
-		return 0, b.err
+	n, err := s.constant(cpu, s.Wave.lanes)
+	if err != nil {
+		return 0, err
 	}
 	if n > 0 && n <= 64 && n&(n-1) == 0 {
 		return int(n), nil
@@ -97,6 +101,7 @@ func Load(target *targets.Target, own ...File) (*Set, error) {
 		Target: target, Pointers: map[int]int{}, Examples: Examples{Operands: map[string][]mir.Operand{}},
 		aliases: map[string][]string{}, functions: map[string]formula.Function{},
 	}}
+	l.set.parts = sync.OnceValue(l.set.findParts)
 	for name, text := range target.Semantics() {
 		l.file(File{name, text}, false)
 	}
@@ -117,7 +122,7 @@ type entry struct {
 	perLane  bool
 	fields   []field
 	onEntry  []field
-	access   *accessEntry
+	accesses []*accessEntry
 }
 
 // field is a formula for a result, or for one of the keys in conditions. A
@@ -129,15 +134,9 @@ type field struct {
 
 var conditions = []string{"poison", "trap", "jump", "valid"}
 
-type accessEntry struct {
-	operand        string
-	store          bool
-	space, extend  string
-	address, bytes *located
-}
-
 // layer is what an encoding does around any operation.
 type layer struct {
+	operands    []string // names by position
 	when        *located
 	read, write []field
 	laneWise    bool
@@ -196,6 +195,11 @@ func (s *Set) DoesNothing(op mir.Sym) bool {
 	return s.Describes(op) && s.lookUp(op).entry.move == Nothing
 }
 
+// ActsOnEntry reports whether an opcode has results that take effect at the start of its block.
+func (s *Set) ActsOnEntry(op mir.Sym) bool {
+	return s.Describes(op) && len(s.lookUp(op).entry.onEntry) > 0
+}
+
 // OperandName returns what formulas call an opcode's operand, or "".
 func (s *Set) OperandName(op *targets.Opcode, k int) string {
 	if e := s.lookUp(op.Name).entry; e != nil && k < len(e.operands) {
@@ -206,13 +210,20 @@ func (s *Set) OperandName(op *targets.Opcode, k int) string {
 	return ""
 }
 
-var capture = regexp.MustCompile(`\\\{(\w+)\\\}`)
+var capture = regexp.MustCompile(`\\\{(\w+)(:[\w,]*)?\\\}`)
 
-// pattern compiles globs separated by "|", in which {name} captures capitals and digits.
+// pattern compiles globs separated by "|", in which {name} captures capitals or digits, and {name:A,B} one of a list.
 func pattern(globs string) *regexp.Regexp {
 	text := regexp.QuoteMeta(strings.Join(strings.Fields(strings.ToValidUTF8(globs, "")), ""))
 	text = strings.NewReplacer(`\*`, `.*`, `\?`, `.`, `\|`, `|`).Replace(text)
-	return regexp.MustCompile("^(?:" + capture.ReplaceAllString(text, `(?P<$1>[A-Z]+|[0-9]+)`) + ")$")
+	text = capture.ReplaceAllStringFunc(text, func(group string) string {
+		name, choices, listed := strings.Cut(strings.Trim(group, `\{}`), ":")
+		if !listed {
+			choices = "[A-Z]+,[0-9]+"
+		}
+		return "(?P<" + name + ">" + strings.ReplaceAll(choices, ",", "|") + ")"
+	})
+	return regexp.MustCompile("^(?:" + text + ")$")
 }
 
 var patterns sync.Map
