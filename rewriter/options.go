@@ -12,6 +12,7 @@ import (
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/dsl/spell"
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/rewriter/internal/engine"
 )
@@ -39,6 +40,9 @@ type Options struct {
 	// Guards has the Report say which values each guard was seen to have.
 	Guards bool
 
+	// Semantics names YAML files that add to the shipped semantics of opcodes, from which known and demanded
+	// bits follow. Without any, those of the Verifier count.
+	Semantics []string
 	// Verifier, if set, runs each changed function before and after. Rewrite ends with ErrRefuted if one differs.
 	Verifier *Verifier
 
@@ -144,6 +148,11 @@ func (r *Rules) configure(o *Options) (*engine.Config, error) {
 		config.Budget = new(*o.Limit)
 	}
 	var err error
+	if config.Semantics, err = semantics.ReadLibrary(o.Semantics...); err != nil {
+		return nil, err
+	} else if config.Semantics == nil && o.Verifier != nil {
+		config.Semantics = o.Verifier.verifier.Semantics
+	}
 	if config.Options, err = r.optionValues(o.Values); err != nil {
 		return nil, err
 	}

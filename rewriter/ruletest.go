@@ -39,7 +39,7 @@ type TestResult struct {
 	Report   *Report
 }
 
-// RunTest runs one test. Of base, it uses Disable, Interpret and the callbacks.
+// RunTest runs one test. Of base, it uses Disable, Interpret, Semantics and the callbacks.
 func (r *Rules) RunTest(t *dsl.Test, base Options) TestResult {
 	result := TestResult{Report: new(Report)}
 	if err := r.runTest(t, base, &result); err != nil {
@@ -49,7 +49,7 @@ func (r *Rules) RunTest(t *dsl.Test, base Options) TestResult {
 }
 
 func (r *Rules) runTest(t *dsl.Test, base Options, result *TestResult) error {
-	options := Options{Disable: base.Disable, Interpret: base.Interpret, OnFiring: base.OnFiring, Trace: base.Trace, Guards: true, Threads: 1}
+	options := Options{Disable: base.Disable, Interpret: base.Interpret, Semantics: base.Semantics, OnFiring: base.OnFiring, Trace: base.Trace, Guards: true, Threads: 1}
 	var warnings []string
 	options.OnWarning = func(e *Error) { warnings = append(warnings, e.Message) }
 	run, err := r.testRun(t, options)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -22,15 +21,11 @@ type Verifier struct{ verifier verify.Verifier }
 
 // NewVerifier returns a Verifier whose inputs follow from a seed. The files add to the shipped semantics of opcodes.
 func NewVerifier(seed uint64, semanticsFiles ...string) (*Verifier, error) {
-	v := &Verifier{verify.Verifier{Seed: seed}}
-	for _, name := range semanticsFiles {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		v.verifier.Semantics = append(v.verifier.Semantics, semantics.File{Name: name, Text: text})
+	library, err := semantics.ReadLibrary(semanticsFiles...)
+	if err != nil {
+		return nil, err
 	}
-	return v, nil
+	return &Verifier{verify.Verifier{Seed: seed, Semantics: library}}, nil
 }
 
 // Verdict is what a Verifier found.
@@ -129,7 +124,7 @@ func (r *Rules) Verify(v *Verifier, options VerifyOptions) ([]RuleVerdict, error
 	if err != nil {
 		return nil, err
 	}
-	config, err := r.configure(&Options{})
+	config, err := r.configure(&Options{Verifier: v})
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +140,7 @@ func (r *Rules) Verify(v *Verifier, options VerifyOptions) ([]RuleVerdict, error
 		if !slices.ContainsFunc(job.Rules, func(rule *dsl.Case) bool { return t.Phase == nil || rule.Part.Stage.Phase == t.Phase }) {
 			continue
 		}
-		subjects, err := r.subjects(t, setups)
+		subjects, err := r.subjects(t, v, setups)
 		if err != nil && len(t.Errors) == 0 {
 			return nil, t.Pos.Error(fmt.Sprintf("this test cannot run: %v", err))
 		}
@@ -167,8 +162,8 @@ func (r *Rules) Verify(v *Verifier, options VerifyOptions) ([]RuleVerdict, error
 }
 
 // subjects gives the functions of a test. Equal setups are shared through known.
-func (r *Rules) subjects(t *dsl.Test, known map[string]*verify.Setup) (subjects []verify.Subject, _ error) {
-	run, err := r.testRun(t, Options{})
+func (r *Rules) subjects(t *dsl.Test, v *Verifier, known map[string]*verify.Setup) (subjects []verify.Subject, _ error) {
+	run, err := r.testRun(t, Options{Verifier: v})
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,7 @@ func init() {
 func setupExplain(flags *flag.FlagSet) func([]string) error {
 	load, options, focus := rulesFlag(flags), rewriter.Options{OnWarning: printWarning}, show.Focus{}
 	options.AddFlags(flags)
+	semanticsFlag(flags, &options)
 	flags.StringVar(&focus.Rule, "rule", "", "explain only the rule or case of this `NAME`, even if its opcode is another")
 	flags.BoolVar(&focus.All, "all", false, "show every miss, not only the nearest")
 	return func(args []string) error {

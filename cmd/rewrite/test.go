@@ -38,6 +38,7 @@ type tester struct {
 func newTester(flags *flag.FlagSet) *tester {
 	t := new(tester)
 	t.cover = coverageFlag(flags, &t.options)
+	semanticsFlag(flags, &t.options)
 	flags.Func("run", "run only the tests whose name or file matches this regular `expression`", func(text string) (err error) {
 		t.selects, err = regexp.Compile(text)
 		return err

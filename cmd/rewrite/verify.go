@@ -22,21 +22,24 @@ func init() {
 	}
 }
 
-// verifierFlags declares -semantics and -seed, and returns the function that makes their Verifier.
-func verifierFlags(flags *flag.FlagSet) func() (*rewriter.Verifier, error) {
-	var files []string
-	flags.Func("semantics", "a YAML `FILE` that says what more opcodes compute, for verification; may be repeated", func(file string) error {
-		files = append(files, file)
+func semanticsFlag(flags *flag.FlagSet, options *rewriter.Options) {
+	flags.Func("semantics", "a YAML `FILE` that says what more opcodes compute, for verification and for known bits; may be repeated", func(file string) error {
+		options.Semantics = append(options.Semantics, file)
 		return nil
 	})
+}
+
+// verifierFlags declares -semantics and -seed, and returns the function that makes their Verifier.
+func verifierFlags(flags *flag.FlagSet, options *rewriter.Options) func() (*rewriter.Verifier, error) {
+	semanticsFlag(flags, options)
 	seed := flags.Uint64("seed", 0, "verify on the inputs that follow from `N`")
-	return func() (*rewriter.Verifier, error) { return rewriter.NewVerifier(*seed, files...) }
+	return func() (*rewriter.Verifier, error) { return rewriter.NewVerifier(*seed, options.Semantics...) }
 }
 
 // verifyFlag declares -verify. It returns a wrapper for the rewrites with the options, which reports their verdicts.
 func verifyFlag(flags *flag.FlagSet, options *rewriter.Options) func(run func() error) error {
 	wanted := flags.Bool("verify", false, "run each changed function before and after, and exit with 1 if they differ")
-	newVerifier := verifierFlags(flags)
+	newVerifier := verifierFlags(flags, options)
 	return func(run func() error) (err error) {
 		if !*wanted {
 			return run()
@@ -60,7 +63,7 @@ func verifyFlag(flags *flag.FlagSet, options *rewriter.Options) func(run func() 
 const maxEffort = 1000
 
 func setupVerify(flags *flag.FlagSet) func([]string) error {
-	newVerifier := verifierFlags(flags)
+	newVerifier := verifierFlags(flags, new(rewriter.Options))
 	strict := flags.Bool("strict", false, "exit with 1 for a rule that was not checked, too")
 	pattern := flags.String("run", "", "verify only the rules whose name or file matches this regular `expression`")
 	effort := flags.Float64("effort", 1, "generate this `many` times the usual number of instances")

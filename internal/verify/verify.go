@@ -26,7 +26,7 @@ import (
 // Verifier holds the semantics of each target, read on first use. It is safe for concurrent use.
 type Verifier struct {
 	Seed      uint64
-	Semantics []semantics.File // the user's
+	Semantics *semantics.Library
 
 	lock  sync.Mutex
 	known map[*targets.Target]*targetModel
@@ -44,7 +44,7 @@ func (v *Verifier) modelOf(target *targets.Target) *targetModel {
 	defer v.lock.Unlock()
 	if v.known[target] == nil {
 		k := new(targetModel)
-		k.set, k.err = semantics.Load(target, v.Semantics...)
+		k.set, k.err = v.Semantics.Of(target)
 		k.catalogue = sync.OnceValue(func() *instance.Catalogue { return instance.NewCatalogue(k.set) })
 		if v.known == nil {
 			v.known = map[*targets.Target]*targetModel{}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/rewriter/analysis"
+	"github.com/rewrite/rewrite/rewriter/internal/bitflow"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -21,6 +22,8 @@ type Host interface {
 	Declarations() dsl.Value
 	// Users returns the instructions that use a virtual register.
 	Users(r mir.Reg) dsl.Value
+	KnownBits(o *mir.Operand) bitflow.Bits
+	DemandedBits(o *mir.Operand) uint64
 }
 
 // Topic is a group of built-ins, as the documentation lists them.
@@ -36,6 +39,7 @@ var Topics = sync.OnceValue(func() []Topic {
 		{"The CPU and the function", machine()},
 		{"Instructions and opcodes", instructions()},
 		{"Registers and operands", registers()},
+		{"Known and demanded bits", bits()},
 		{"Classes and types", classes()},
 		{"Memory", memory()},
 		{"Blocks and places", blocks()},

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/rewriter/analysis"
+	"github.com/rewrite/rewrite/rewriter/internal/bitflow"
 	"github.com/rewrite/rewrite/rewriter/internal/builtin"
 	"github.com/rewrite/rewrite/rewriter/internal/container"
 	"github.com/rewrite/rewrite/rewriter/internal/worklist"
@@ -17,6 +19,9 @@ import (
 type Code struct {
 	dsl.Context
 	worklist *worklist.Worklist
+	// Semantics says what opcodes do to bits. Nothing of it is read until a rule asks.
+	Semantics *semantics.Library
+	model     *bitflow.Model
 	perFunction
 	// Opcodes are all that the function has had, or before it is parsed those that a scan has come to.
 	Opcodes container.SymbolSet
@@ -27,6 +32,7 @@ type perFunction struct {
 	module   *mir.Module
 	hasDebug bool // it was read with debug instructions
 	analyses *analysis.Function
+	bits     bitAnalyses
 	declared dsl.Value // what Declarations gave; nil once that is out of date
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/matcher"
 	"github.com/rewrite/rewrite/rewriter/internal/code"
 	"github.com/rewrite/rewrite/rewriter/internal/edit"
@@ -25,9 +26,10 @@ import (
 
 // Config is what all machines of a run share.
 type Config struct {
-	Options  map[*dsl.Const]dsl.Value
-	Disabled func(*dsl.Case) bool
-	Lifting  matcher.Lifting
+	Options   map[*dsl.Const]dsl.Value
+	Disabled  func(*dsl.Case) bool
+	Lifting   matcher.Lifting
+	Semantics *semantics.Library
 	// PlainSweeps tries every instruction in every sweep, with no worklist and nothing remembered.
 	PlainSweeps bool
 	// Budget, if set, is the number of firings left. Only one machine at a time may use it.
@@ -101,6 +103,7 @@ type Machine struct {
 func New(config *Config, subtarget *targets.Subtarget) *Machine {
 	m := &Machine{config: config, worklist: new(worklist.Worklist), Counts: map[*dsl.Case]*Counts{}, Elapsed: map[*dsl.Phase]time.Duration{}}
 	m.Code = code.New(dsl.Context{Target: subtarget.Target, Subtarget: subtarget, Options: config.Options, Plain: config.PlainSweeps}, m.worklist)
+	m.Semantics = config.Semantics
 	t := transaction.New(m.Code, m.worklist)
 	m.runner = &runner{
 		Transaction: t,

@@ -98,6 +98,7 @@ func (s *sweeper) visit(i *mir.Instr) error {
 func (s *sweeper) attempt(c *matcher.Candidate) bool {
 	s.Rule, s.Refusal = c.Case, ""
 	s.refuel()
+	s.BeginAttempt()
 	s.explain.causes, s.explain.noticed = nil, false
 	a := activation{Case: c.Case}
 	fired := s.enter(&a, c, dsl.InstValue(s.Root), nil)

@@ -62,7 +62,7 @@ type trial struct {
 
 // foresee returns an error if some instruction, left to itself, is rewritten for more than maxGenerations.
 func (s *sweeper) foresee() error {
-	config := Config{Options: s.config.Options, Disabled: s.config.Disabled, Lifting: s.config.Lifting, PlainSweeps: s.config.PlainSweeps}
+	config := Config{Options: s.config.Options, Disabled: s.config.Disabled, Lifting: s.config.Lifting, Semantics: s.config.Semantics, PlainSweeps: s.config.PlainSweeps}
 	m := New(&config, s.Subtarget)
 	twins := s.copyTo(m)
 	if twins == nil {
