@@ -117,6 +117,7 @@ func newComparison(p *program.Pair) *comparison {
 	for v, version := range p.Versions {
 		c.machines[v] = newMachine(version, v == 0)
 	}
+	c.machines[1].flips = p.Licences == 0 // what a licence loosens is not free to be just anything
 	return c
 }
 

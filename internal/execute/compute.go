@@ -54,8 +54,11 @@ func (m *machine) taking(st *program.Step) uint64 {
 }
 
 func (m *machine) test(t *formula.Code, lane int) value {
-	m.env.Lane = lane
-	return t.Eval(&m.env).Truth()
+	part := m.env.Part
+	m.env.Lane, m.env.Part = lane, 0
+	v := t.Eval(&m.env).Truth()
+	m.env.Part = part
+	return v
 }
 
 // gather copies a step's sources into the slots, so that its results may overwrite them.
@@ -66,7 +69,9 @@ func (m *machine) gather(st *program.Step, element int) {
 		for lane := range values {
 			values[lane] = m.read(&p, 0, lane)
 		}
-		m.env.Slots[slot] = values
+		if m.env.Slots[slot] = values; st.Word == formula.WideWord {
+			m.env.High[slot] = m.read(&p, 64, m.firstLane())
+		}
 	}
 	if st.Opaque {
 		m.digest(st)

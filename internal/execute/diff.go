@@ -7,6 +7,7 @@ import (
 
 	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/internal/program"
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -100,6 +101,9 @@ func (c *comparison) diffOutputs() *difference {
 // refines reports whether y is one of the values that x allows.
 func (c *comparison) refines(x, y value, bits int) bool {
 	defined := ^(x.Undefined | x.Poison) & formula.Mask(bits)
+	if c.Licences&semantics.Reorderings != 0 {
+		defined &^= y.Undefined // it was rounded, which the original was free to be
+	}
 	c.compared = c.compared || defined != 0
 	return (x.Bits^y.Bits)&defined == 0 && y.Poison&^x.Poison&formula.Mask(bits) == 0
 }

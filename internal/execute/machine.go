@@ -26,6 +26,7 @@ type machine struct {
 	// isOriginal makes undefined bits count. The rewritten function goes by the
 	// values that they happen to have, so that a difference is a real one.
 	isOriginal bool
+	flips      bool // loosened bits are inverted in half of the trials
 	trial      *trial
 	cells      []value
 	env        formula.Env
@@ -58,6 +59,7 @@ func newMachine(p *program.Program, isOriginal bool) *machine {
 	for k := range m.gathered {
 		m.gathered[k] = make([]value, p.Lanes)
 	}
+	m.env.High = make([]value, p.Slots)
 	m.env.Pessimistic = isOriginal
 	m.firstVisit = make([]int, len(p.Blocks))
 	return m
@@ -82,7 +84,9 @@ func (m *machine) execute(t *trial, maxVisits, maxSteps int) {
 func (m *machine) reset(t *trial) {
 	clear(m.firstVisit)
 	m.trial, m.run, m.memory = t, run{firstVisit: m.firstVisit, events: m.events[:0]}, memory{}
-	m.env.Noise = t.noise
+	if m.env.Noise = t.noise; m.flips {
+		m.env.Flips = -(t.noise & 1)
+	}
 	for k := range m.cells {
 		m.cells[k] = m.env.Undefined()
 	}

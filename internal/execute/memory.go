@@ -57,6 +57,7 @@ func (m *machine) access(st *program.Step) {
 		case astray && a.Store:
 			m.lost |= 1 << lane
 		default:
+			var below value
 			for at := 0; at < data.Bits; at += 64 {
 				from, count := start.Bits+uint64(at/8), min(max(bytes-at/8, 0), 8)
 				if a.Store {
@@ -64,7 +65,8 @@ func (m *machine) access(st *program.Step) {
 				} else if astray {
 					m.put(data, at, lane, m.env.Undefined())
 				} else {
-					m.put(data, at, lane, m.extend(m.load(st, address{a.Space, from, lane}, count), count, a.Extend))
+					below = m.extend(m.load(st, address{a.Space, from, lane}, count), count, a.Extend, below)
+					m.put(data, at, lane, below)
 				}
 			}
 		}
@@ -76,12 +78,15 @@ func (m *machine) storable(p *program.Place, at, lane int) value {
 	return m.env.Undefined().Merge(m.read(p, at, lane), formula.Mask(p.Bits-at))
 }
 
-func (m *machine) extend(v value, bytes int, how string) value {
+// extend fills 64 bits of which some bytes were loaded. below has the 64 bits before them.
+func (m *machine) extend(v value, bytes int, how string, below value) value {
 	switch {
 	case how == "zero" || bytes == 8:
 		return v
 	case how == "sign" && bytes > 0:
 		return v.SignExtend(8 * bytes)
+	case how == "sign":
+		return below.Right(63).SignExtend(1)
 	}
 	return m.env.Undefined().Merge(v, formula.Mask(8*bytes))
 }

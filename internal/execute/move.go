@@ -33,6 +33,15 @@ func (m *machine) move(st *program.Step) {
 		if element, ok := m.element(&operands[1], &operands[2], &operands[0]); ok {
 			m.copy(&operands[0], &element)
 		}
+	case semantics.Shuffle:
+		for k, n := range st.Picks() {
+			to := st.View(0, k)
+			if from, ok := st.Picked(n); ok {
+				m.copy(&to, &from)
+			} else {
+				m.poison(&to)
+			}
+		}
 	case semantics.SetElement:
 		m.copy(&operands[0], &operands[1])
 		if element, ok := m.element(&operands[0], &operands[3], &operands[0]); ok {
@@ -44,13 +53,17 @@ func (m *machine) move(st *program.Step) {
 // element finds one of a vector's. If there may be none at the index, it poisons the result instead.
 func (m *machine) element(vector, index, result *program.Place) (program.Place, bool) {
 	i := m.read(index, 0, m.firstLane())
-	if i.Poison == 0 && i.Bits < uint64(vector.Elements) && (i.Undefined == 0 || !m.isOriginal) {
+	if i.Poison == 0 && m.read(index, 64, m.firstLane()).Bits == 0 && i.Bits < uint64(vector.Elements) && (i.Undefined == 0 || !m.isOriginal) {
 		return vector.Part(int(i.Bits)*vector.ElementBits(), vector.ElementBits()), true
 	}
-	for at := 0; at < result.Bits; at += 64 {
-		m.put(result, at, m.firstLane(), value{Poison: formula.Mask(64)})
-	}
+	m.poison(result)
 	return program.Place{}, false
+}
+
+func (m *machine) poison(p *program.Place) {
+	for at := 0; at < p.Bits; at += 64 {
+		m.put(p, at, m.firstLane(), value{Poison: formula.Mask(64)})
+	}
 }
 
 func (m *machine) undefine(p *program.Place) {

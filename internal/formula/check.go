@@ -44,7 +44,11 @@ type Scope struct {
 	Name      func(name string) *term.Term
 	Functions map[string]Function
 	// Questions are functions of a string, answered while the formula is checked.
-	Questions map[string]func(string) bool
+	Questions map[string]func(string) *term.Term
+	// Word is the width of integers: 64, which 0 also stands for, or WideWord. There are no floats with the latter.
+	Word int
+	// Open makes "unknown" a term where it would be ErrUnknown, since operands that are no literals may decide whether it is reached.
+	Open bool
 }
 
 // Check gives the formula's term in a scope, with functions expanded and constants folded.
@@ -97,7 +101,7 @@ func (c *checker) Check(node ast.Node) *term.Term {
 		return c.call(n, n.Callee.String(), n.Arguments)
 	}
 	if t := term.Check(c, node); t != nil {
-		return fold(t)
+		return foldAt(t, c.Word)
 	}
 	return c.fail(fmt.Errorf("a formula cannot hold %s", node))
 }
@@ -130,6 +134,8 @@ func (c *checker) name(name string) *term.Term {
 	}
 	if t, ok := constants[name]; ok {
 		return t
+	} else if name == "unknown" && c.Open {
+		return term.New(term.Unknown, term.Int)
 	} else if name == "unknown" {
 		return c.fail(ErrUnknown)
 	}
@@ -139,7 +145,7 @@ func (c *checker) name(name string) *term.Term {
 func (c *checker) call(n ast.Node, name string, arguments []ast.Node) *term.Term {
 	f, ok := c.Functions[name]
 	if !ok || len(arguments) != len(f.Parameters) {
-		return fold(term.Apply(c, n, name, arguments...))
+		return foldAt(term.Apply(c, n, name, arguments...), c.Word)
 	}
 	var bound *local
 	for k, parameter := range f.Parameters {
@@ -169,12 +175,12 @@ func (c *checker) Unify(_ ast.Node, a, b *term.Term) (*term.Term, *term.Term) {
 
 // Decide implements term.Language.
 func (c *checker) Decide(condition *term.Term) (holds, settled bool) {
-	bits, settled := Constant(condition)
+	bits, settled := constantAt(condition, c.Word)
 	return bits != 0, settled
 }
 
 // ownFunctions gives the number of arguments of each function that is not in the table.
-var ownFunctions = map[string]int{"present": 1, "width": 1, "float": 1, "freeze": 1, "loosen": 2, "decode": 2, "encode": 2, "inLane": 2}
+var ownFunctions = map[string]int{"present": 1, "width": 1, "float": 1, "freeze": 1, "loosen": 2, "decode": 2, "encode": 2, "inLane": 2, "isExact": 1}
 
 // isBuiltIn reports whether formulas have a function or operator with so many arguments.
 func isBuiltIn(name string, arguments int) bool {
@@ -187,12 +193,17 @@ func (c *checker) Special(_ ast.Node, name string, op term.Op, args []*term.Term
 	if ask := c.Questions[name]; c.err != nil {
 		return c.fail(nil)
 	} else if ask != nil && len(args) == 1 {
-		return term.BoolLiteral(ask(args[0].Text))
+		return ask(args[0].Text)
 	} else if !isBuiltIn(name, len(args)) {
 		return c.fail(fmt.Errorf("no function or operator %s takes %d arguments", name, len(args)))
 	}
 	a, b := args[0], args[len(args)-1]
+	if c.Word == WideWord && (slices.ContainsFunc(args, isFloat) || slices.Contains([]string{"float", "int", "fma", "decode", "encode", "inLane"}, name)) {
+		return c.fail(ErrUnknown)
+	}
 	switch name {
+	case "isExact":
+		return term.New(term.Exact, term.Bool, asFloat(a))
 	case "present":
 		return term.BoolLiteral(a.Op != term.Absent)
 	case "width":
@@ -220,7 +231,7 @@ func (c *checker) Special(_ ast.Node, name string, op term.Op, args []*term.Term
 	case op == term.SignExtend || op == term.ZeroExtend:
 		// Unlike in a guard, the width is unsigned, and a sign has at least its own bit.
 		least := term.BoolLiteral(op == term.SignExtend)
-		return term.New(op, term.Int, a, fold(term.New(term.ClampWidth, term.Int, b, least)))
+		return term.New(op, term.Int, a, foldAt(term.New(term.ClampWidth, term.Int, b, least), c.Word))
 	}
 	return nil
 }

@@ -15,6 +15,14 @@ type Code struct {
 // Compile reads a term that Check gave.
 func Compile(t *term.Term) Code { return Code{t, compiler{}.compile(t)} }
 
+// CompileAt is Compile for a term that was checked with a Scope.Word.
+func CompileAt(t *term.Term, word int) Code {
+	if word == WideWord {
+		return Code{t, compileWide(t)}
+	}
+	return Compile(t)
+}
+
 type evaluator = func(*Env) Value
 
 // compiler remembers the operations that it has read, as a tree may share one many times.
@@ -77,7 +85,12 @@ func (c compiler) operation(t *term.Term) evaluator {
 		return inLane(a, b)
 	case term.Decode:
 		return func(e *Env) Value { return decoded(a(e), width) }
+	case term.Exact:
+		return c.exactness(t.Args[0])
 	case term.Encode:
+		if width < 64 && roundsTwice(t.Args[0]) {
+			a = c.offTies(t.Args[0])
+		}
 		return func(e *Env) Value { return encoded(a(e), width) }
 	case term.Freeze:
 		return func(e *Env) Value {
@@ -88,6 +101,7 @@ func (c compiler) operation(t *term.Term) evaluator {
 		return func(e *Env) Value {
 			v, mask := a(e), b(e)
 			v.Undefined |= mask.Bits | mask.Undefined
+			v.Bits ^= mask.Bits & e.Flips
 			return v
 		}
 	}

@@ -25,6 +25,11 @@ func (v Value) And(mask uint64) Value {
 	return Value{v.Bits & mask, v.Undefined & mask, v.Poison & mask}
 }
 
+// Or sets the bits of v that are set, undefined or poison in w.
+func (v Value) Or(w Value) Value {
+	return Value{v.Bits | w.Bits, v.Undefined | w.Undefined, v.Poison | w.Poison}
+}
+
 // Merge gives v with the bits in mask taken from w.
 func (v Value) Merge(w Value, mask uint64) Value {
 	return Value{v.Bits&^mask | w.Bits&mask, v.Undefined&^mask | w.Undefined&mask, v.Poison&^mask | w.Poison&mask}
@@ -84,11 +89,15 @@ func (v Value) Absorb(w Value) Value {
 type Env struct {
 	// Slots hold the operands: one Value for all lanes, or one for each.
 	Slots [][]Value
-	Lane  int
+	// High has the upper half of each, where formulas compute on a WideWord.
+	High []Value
+	Lane int
 	// Part numbers the 64 bits being computed of a wider result.
 	Part int
 	// Noise decides what undefined bits hold: 0 for zeros, 1 for ones, or a seed.
 	Noise uint64
+	// Flips has the bits that come out inverted where a formula loosens them.
+	Flips uint64
 	// Pessimistic makes a value poison if some choice of undefined bits would.
 	Pessimistic bool
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -14,7 +15,9 @@ type changes struct {
 	// Changed has the instructions that only one version holds, and near also
 	// those that define their sources.
 	Changed, Near map[*mir.Instr]bool
-	spelt         map[*mir.Instr]string
+	// Licences are those of the semantics.Licences that a changed instruction of the original has.
+	Licences mir.InstrFlags
+	spelt    map[*mir.Instr]string
 }
 
 // spell writes an instruction without what a rewrite updates in passing, such as kill flags.
@@ -31,7 +34,7 @@ func spell(f *mir.Function, i *mir.Instr) string {
 			text = append(text, f.VRegs[o.Reg].Type.String()...)
 		}
 	}
-	return string(text)
+	return string(text) + i.Mem
 }
 
 func findChanges(versions [2]*mir.Function) changes {
@@ -56,10 +59,12 @@ func findChanges(versions [2]*mir.Function) changes {
 		if reachable[at] {
 			c.ChangedBlocks = append(c.ChangedBlocks, at)
 		}
-		for _, f := range versions {
+		for v, f := range versions {
 			for i := f.Blocks[at].First; i != nil; i = i.Next {
 				if surplus[spelt[i]] != 0 {
-					c.Changed[i] = true
+					if c.Changed[i] = true; v == 0 {
+						c.Licences |= i.Flags & semantics.Licences
+					}
 				}
 			}
 		}

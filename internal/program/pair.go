@@ -17,13 +17,22 @@ type Pair struct {
 	Outputs  []Output
 }
 
+// Opening says which of an instruction's constants, by a bit for each operand, and which of its flags are to have no fixed value.
+type Opening func(i *mir.Instr) (operands uint64, flags mir.InstrFlags)
+
 // NewPair prepares two versions of a function, which may be the same. An error is a fault in the semantics.
 func NewPair(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function) (*Pair, error) {
+	return NewOpenPair(set, cpu, before, after, nil)
+}
+
+// NewOpenPair is NewPair for a run on unknowns, in which every flag counts but for the semantics.Licences.
+func NewOpenPair(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function, open Opening) (*Pair, error) {
 	versions := [2]*mir.Function{before, after}
 	s, err := newSetting(set, cpu, versions)
 	if err != nil {
 		return nil, err
 	}
+	s.open = open
 	pair := &Pair{Setting: s, changes: findChanges(versions), Inputs: s.findInputs(versions), Outputs: s.findOutputs(versions)}
 	for v, f := range versions {
 		p, err := compile(f, s, &pair.changes)

@@ -49,6 +49,7 @@ type Setting struct {
 	widths    map[*targets.Class]int // of the classes that are narrower on this CPU
 	// copied has the widest value that is copied from or to a physical register.
 	copied map[mir.Reg]int
+	open   Opening // nil for a run on numbers
 }
 
 // layout assigns cells to the registers of one function.

@@ -6,6 +6,8 @@ package program
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/internal/semantics"
@@ -44,6 +46,28 @@ type Step struct {
 	Unread    bool // nothing reads its first result
 	// Coin is not 0 for a comparison that both versions hold, and is the same in both.
 	Coin uint64
+}
+
+// Picks gives the mask of a shuffle, with -1 for an element that is left open.
+func (st *Step) Picks() (picks []int) {
+	list := strings.TrimSuffix(strings.TrimPrefix(st.Instr.Ops[3].Text, "shufflemask("), ")")
+	for word := range strings.SplitSeq(list, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(word))
+		if err != nil {
+			n = -1
+		}
+		picks = append(picks, n)
+	}
+	return picks
+}
+
+// Picked gives the element of a shuffle's sources that has a number, or false if there is none.
+func (st *Step) Picked(n int) (Place, bool) {
+	count := max(st.Places[1].Elements, 1)
+	if n < 0 || n >= 2*count {
+		return Place{}, false
+	}
+	return st.View(1+n/count, n%count), true
 }
 
 // View gives what formulas see of a slot.
@@ -138,7 +162,12 @@ func (p *Program) step(i *mir.Instr, named []Place, c *changes) (st Step, err er
 	in := semantics.Instance{Instr: i, Lanes: p.WaveSize, Widths: make([]int, len(i.Ops))}
 	// Far from a change, a target instruction's flags would only make values
 	// undefined, since random inputs have no reason to keep their promises.
-	if p.Generic || c.Near[i] {
+	if p.open != nil {
+		in.Open, in.OpenFlags = p.open(i)
+		in.Flags, in.OpenFlags = i.Flags&^semantics.Licences, in.OpenFlags&^semantics.Licences
+	} else if c.Changed[i] {
+		in.Flags = i.Flags | c.Licences&semantics.Reorderings
+	} else if p.Generic || c.Near[i] {
 		in.Flags = i.Flags
 	}
 	for k := range i.Ops {

@@ -129,8 +129,8 @@ func (b *binder) access(e *accessEntry) *Access {
 	a := &Access{Store: e.store, Space: formula.Hash(e.space), Extend: e.extend}
 	a.Address = formula.Compile(b.check(e.address, len(b.layers), nil))
 	if e.bytes != nil {
-		bytes, _ := formula.Constant(b.check(e.bytes, len(b.layers), nil))
-		a.Bytes = int(min(bytes, 1<<12))
+		bytes, constant := formula.Constant(b.check(e.bytes, len(b.layers), nil))
+		a.Bytes, b.unknown = int(min(bytes, 1<<12)), b.unknown || !constant
 	}
 	b.unknown = b.unknown || e.operand == "" && (a.Bytes == 0 || a.Bytes > 8)
 	memory := b.instr.MemOperands()

@@ -21,6 +21,9 @@ type binder struct {
 	Instance
 	match
 	layers []*layer // those that apply
+	word   int
+	// modelled has what the open operands must meet for those layers to apply.
+	modelled []*term.Term
 
 	loaded  map[string]*term.Term // what formulas call the data of loads
 	read    map[int]bool          // the slots that the terms so far depend on
@@ -30,7 +33,7 @@ type binder struct {
 }
 
 func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
-	b := &binder{set: s, cpu: cpu, instr: in.Instr, opcode: s.Target.Opcode(in.Instr.Op), Instance: in, match: *s.lookUp(in.Instr.Op)}
+	b := &binder{set: s, cpu: cpu, instr: in.Instr, opcode: s.Target.Opcode(in.Instr.Op), Instance: in, match: *s.lookUp(in.Instr.Op), word: 64}
 	switch e := b.entry; {
 	case b.opcode == nil || e != nil && e.effect || !in.Unordered && isOrdered(b.instr):
 		return &Meaning{Effect: true}, nil
@@ -43,11 +46,14 @@ func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 	}
 	b.read = map[int]bool{}
 	for _, y := range s.layers {
-		if b.holds(y.when, 0) {
+		if b.holds(y.when, 0, &b.modelled) {
 			b.layers = append(b.layers, y)
 		}
 	}
 	if b.entry != nil {
+		if b.entry.wide && b.entry.accesses == nil && slices.ContainsFunc(in.Widths, func(bits int) bool { return bits > 64 }) {
+			b.word = formula.WideWord
+		}
 		if m := b.described(); !b.unknown {
 			return m, b.err
 		} else if m.Malformed {
@@ -60,7 +66,7 @@ func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 	return &Meaning{Effect: true}, b.err
 }
 
-var leastOperands = map[Move]int{Undefine: 1, Copy: 2, Insert: 4, GetElement: 3, SetElement: 4}
+var leastOperands = map[Move]int{Undefine: 1, Copy: 2, Insert: 4, GetElement: 3, SetElement: 4, Shuffle: 4}
 
 func isOrdered(i *mir.Instr) bool {
 	return slices.ContainsFunc(i.MemOperands(), func(m mir.MemOperand) bool { return m.Volatile || m.Atomic })
@@ -69,15 +75,18 @@ func isOrdered(i *mir.Instr) bool {
 // described gives the meaning that the entry states.
 func (b *binder) described() *Meaning {
 	b.read, b.unknown = map[int]bool{}, false
-	m := &Meaning{PerLane: b.entry.perLane}
+	m := &Meaning{PerLane: b.entry.perLane, Word: b.word, Modelled: slices.Clone(b.modelled), Valid: b.validOperands()}
 	b.namedLoads(m)
 	for _, f := range b.entry.fields {
 		if f.name == "valid" {
-			m.Malformed = !b.holds(f.formula, len(b.layers))
+			m.Malformed = !b.holds(f.formula, len(b.layers), &m.Valid)
 		} else if at := slices.Index(conditions, f.name); at >= 0 {
 			t := b.check(f.formula, len(b.layers), nil)
-			if bits, constant := formula.Constant(t); !constant || bits != 0 || f.name == "jump" {
-				*[]**formula.Code{&m.Poison, &m.Trap, &m.Jump}[at] = new(formula.Compile(t))
+			if t.Op != term.Literal || t.Int != 0 || f.name == "jump" {
+				if b.word == formula.WideWord {
+					t = term.New(term.NotEqual, term.Bool, t, term.IntLiteral(0)) // so that its low half tells
+				}
+				*[]**formula.Code{&m.Poison, &m.Trap, &m.Jump}[at] = new(formula.CompileAt(t, b.word))
 			}
 		} else {
 			m.Results = b.addResult(m.Results, f)
@@ -97,7 +106,9 @@ func (b *binder) described() *Meaning {
 	// source that they had no name for.
 	for k := range b.instr.Explicit() {
 		o, isNameless := &b.instr.Ops[k], b.nameOf(k) == "" && k >= len(b.entry.operands)
-		if !b.read[k] && (b.isControl(k) && o.Imm != 0 || o.IsUse() && isNameless) {
+		if !b.read[k] && b.isControl(k) && b.isOpen(k) {
+			m.Modelled = append(m.Modelled, term.New(term.Not, term.Bool, b.operand(k)))
+		} else if !b.read[k] && (b.isControl(k) && o.Imm != 0 || o.IsUse() && isNameless) {
 			b.unknown = true
 		}
 	}
@@ -117,8 +128,8 @@ func (b *binder) addResult(results []Result, f field) []Result {
 		b.unknown = b.unknown || f.name == ""
 		return results // this encoding has no such result
 	}
-	b.unknown = b.unknown || b.width(slot) > 64
-	return append(results, Result{slot, formula.Compile(b.written(slot, b.check(f.formula, len(b.layers), nil)))})
+	b.unknown = b.unknown || b.width(slot) > b.word
+	return append(results, Result{slot, formula.CompileAt(b.written(slot, b.check(f.formula, len(b.layers), nil)), b.word)})
 }
 
 // written passes a result out through the layers.
@@ -144,10 +155,10 @@ func (b *binder) opaque() *Meaning {
 	if slices.ContainsFunc(properties, b.opcode.Is) {
 		return nil
 	}
-	b.read, b.loaded, b.unknown = map[int]bool{}, nil, false
+	b.read, b.loaded, b.unknown, b.word = map[int]bool{}, nil, false, 64
 	mask := b.set.Wave.Mask
 	acrossLanes := b.opcode.Is(targets.IsConvergent) && !slices.ContainsFunc(b.layers, func(y *layer) bool { return y.laneWise })
-	m := &Meaning{Opaque: true, ReadsMemory: b.opcode.Is(targets.MayLoad)}
+	m := &Meaning{Opaque: true, Word: b.word, Modelled: b.modelled, Valid: b.validOperands(), ReadsMemory: b.opcode.Is(targets.MayLoad)}
 	m.PerLane = !acrossLanes && slices.Contains(b.opcode.ImplicitUses, mask)
 	list := term.New(term.MakeList, term.Nil) // of the inputs, which depend on what the layers read for the results
 	for ordinal, slot := range b.definitions() {
@@ -177,7 +188,7 @@ func (b *binder) opaque() *Meaning {
 			}
 		case !b.isControl(k):
 			inputs = append(inputs, b.operand(k))
-		case o.Imm != 0:
+		case o.Imm != 0 || b.isOpen(k):
 			inputs = append(inputs, formula.Text(b.nameOf(k)), b.operand(k))
 		}
 	}
@@ -230,10 +241,29 @@ func (b *binder) isControl(k int) bool {
 // questions are the functions of a string that check answers.
 var questions = []string{"has", "is", "flag"}
 
-// holds reports whether the instruction alone makes a formula true.
-func (b *binder) holds(f *located, depth int) bool {
-	bits, _ := formula.Constant(b.check(f, depth, nil))
+// holds reports whether the instruction alone makes a formula true. If that turns on what
+// was left open, it takes the formula to be true, and adds it to a list.
+func (b *binder) holds(f *located, depth int, provided *[]*term.Term) bool {
+	t := b.check(f, depth, nil)
+	bits, constant := formula.Constant(t)
+	if !constant && b.Open != 0 {
+		*provided = append(*provided, t)
+		return true
+	}
 	return bits != 0
+}
+
+// validOperands gives the limits on the open operands. Looking at an operand for that does not count as reading it.
+func (b *binder) validOperands() (limits []*term.Term) {
+	read := b.read
+	b.read = map[int]bool{}
+	for k := range b.instr.Explicit() {
+		if f := b.set.valid[b.nameOf(k)]; f != nil && b.isOpen(k) {
+			limits = append(limits, b.check(f, 0, nil))
+		}
+	}
+	b.read = read
+	return limits
 }
 
 // check gives a formula's term, with its operands read through the first depth layers.
@@ -246,17 +276,23 @@ func (b *binder) check(f *located, depth int, result *term.Term) *term.Term {
 			}
 			return b.name(name, depth)
 		},
-		Questions: map[string]func(string) bool{
-			"has": b.cpu.Has,
-			"flag": func(name string) bool {
-				b.asked |= mir.InstrFlag(name)
-				return b.Flags&mir.InstrFlag(name) != 0
-			},
-			"is": func(what string) bool {
-				if property, ok := b.set.Target.Property(what); ok {
-					return b.opcode.Is(property)
+		Word: b.word,
+		Open: b.Open != 0,
+		Questions: map[string]func(string) *term.Term{
+			"has": func(feature string) *term.Term { return term.BoolLiteral(b.cpu.Has(feature)) },
+			"flag": func(name string) *term.Term {
+				flag := mir.InstrFlag(name)
+				if b.asked |= flag; b.OpenFlags&flag != 0 {
+					flags := formula.Slot(FlagsSlot, 32)
+					return term.New(term.NotEqual, term.Bool, term.New(term.BitAnd, term.Int, flags, term.IntLiteral(int64(flag))), term.IntLiteral(0))
 				}
-				return matches(what, b.family)
+				return term.BoolLiteral(b.Flags&flag != 0)
+			},
+			"is": func(what string) *term.Term {
+				if property, ok := b.set.Target.Property(what); ok {
+					return term.BoolLiteral(b.opcode.Is(property))
+				}
+				return term.BoolLiteral(matches(what, b.family))
 			},
 		},
 	})

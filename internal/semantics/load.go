@@ -71,6 +71,7 @@ func (l *loader) file(file File, isUsers bool) {
 	}
 	s := l.set
 	var entries []*entry
+	var wide bool
 	section := func(read func(e *entry, value *yaml.Node)) func(*yaml.Node) {
 		return func(n *yaml.Node) {
 			l.pairs(n, func(key, value *yaml.Node) {
@@ -81,8 +82,12 @@ func (l *loader) file(file File, isUsers bool) {
 		}
 	}
 	l.record(document.Content[0], keys{
-		"target":    func(*yaml.Node) {},
-		"wave":      l.wave,
+		"target": func(*yaml.Node) {},
+		"wave":   l.wave,
+		"wide":   func(n *yaml.Node) { wide = l.oneOf(n, "true", "false") == "true" },
+		"valid": func(n *yaml.Node) {
+			l.pairs(n, func(k, v *yaml.Node) { l.mustName(k, nil); s.valid[k.Value] = l.formula(v, nil) })
+		},
 		"examples":  l.examples,
 		"unitBits":  func(n *yaml.Node) { s.UnitBits = l.number(n, 1, 64) },
 		"registers": func(n *yaml.Node) { s.Registers = append(s.Registers, l.registers(n)...) },
@@ -109,6 +114,9 @@ func (l *loader) file(file File, isUsers bool) {
 		"perWave":   section(l.entryBody),
 		"perLane":   section(func(e *entry, n *yaml.Node) { e.perLane = true; l.entryBody(e, n) }),
 	})
+	for _, e := range entries {
+		e.wide = wide
+	}
 	s.entries = append(entries, s.entries...)
 }
 
@@ -208,7 +216,7 @@ func (l *loader) entryHead(key *yaml.Node, mustExist bool) *entry {
 
 var moves = map[string]Move{
 	"nothing": Nothing, "undefined": Undefine, "copy": Copy, "sequence": Sequence, "insert": Insert, "repack": Repack,
-	"getElement": GetElement, "setElement": SetElement,
+	"getElement": GetElement, "setElement": SetElement, "shuffle": Shuffle,
 }
 
 func (l *loader) special(e *entry, n *yaml.Node) {
@@ -263,7 +271,7 @@ func (l *loader) mustName(n *yaml.Node, names []string) { l.formula(n, names) }
 // checkNames refuses a misspelt name in any formula, whether or not it is ever used.
 func (l *loader) checkNames() {
 	s := l.set
-	shared := slices.Concat(s.Target.OperandNames(), slices.Collect(maps.Keys(s.aliases)), []string{"lanes", "memoryBytes"})
+	shared := slices.Concat(s.Target.OperandNames(), slices.Collect(maps.Keys(s.aliases)), []string{"lanes", "memoryBytes", "wordBits"})
 	for _, r := range s.Registers {
 		shared = append(shared, r.Name().String())
 	}

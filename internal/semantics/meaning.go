@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -22,11 +23,12 @@ const (
 	Repack     // the sources' bits, end to end, are the results' bits
 	GetElement // a vector and an index
 	SetElement // a vector, an element and an index
+	Shuffle    // two vectors and a mask that picks from them
 )
 
 // Meaning is what one instruction does. Its terms read slots: one for each of
 // the instruction's operands, then one for each of Set.Registers, then one for
-// the digest of Digested or else the Temporaries.
+// the digest of Digested or else the Temporaries. Open flags are in FlagsSlot.
 type Meaning struct {
 	Move Move
 	// Effect says that the instruction acts on the world in an unknown way.
@@ -41,6 +43,11 @@ type Meaning struct {
 	Malformed bool
 	// Flags are those that its formulas ask about.
 	Flags mir.InstrFlags
+	// Word is the width at which its terms compute: 64, or formula.WideWord.
+	Word int
+	// Valid and Modelled are conditions on what was left open. Unless all of the first hold
+	// no valid MIR has the instruction, and unless all of the second hold it may do anything else.
+	Valid, Modelled []*term.Term
 
 	Reads   []int
 	Results []Result
@@ -88,13 +95,27 @@ type Instance struct {
 	Lanes  int
 	// Unordered asks for the values alone, so that a volatile or atomic access is no Effect.
 	Unordered bool
+	// Open has a bit for each constant operand whose value is to be read from its slot: an
+	// integer with its sign, or the bits of a float. OpenFlags are flags that are read from theirs.
+	Open      uint64
+	OpenFlags mir.InstrFlags
 }
+
+// FlagsSlot is the slot that has the flags of an instruction.
+const FlagsSlot = -1
+
+// Licences are the flags that let a result be computed in another way, and so be rounded differently.
+// Reorderings are those of them that allow more than fusing.
+var (
+	Reorderings = mir.InstrFlag("reassoc") | mir.InstrFlag("arcp") | mir.InstrFlag("afn")
+	Licences    = Reorderings | mir.InstrFlag("contract")
+)
 
 // shape holds all that a meaning depends on.
 type shape struct {
 	cpu      *targets.Subtarget
 	op       mir.Sym
-	flags    mir.InstrFlags
+	flags    [2]mir.InstrFlags
 	mem      string
 	operands string
 	// unordered is 1 + memoryBytes if that is all that counts of mem.
@@ -106,7 +127,7 @@ const maxBound = 1 << 15
 
 // Meaning returns what an instruction does on a CPU. An error is a fault in a formula.
 func (s *Set) Meaning(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
-	key := shape{cpu, in.Instr.Op, in.Flags, in.Instr.Mem, s.operandShapes(in), 0}
+	key := shape{cpu, in.Instr.Op, [2]mir.InstrFlags{in.Flags, in.OpenFlags}, in.Instr.Mem, s.operandShapes(in), 0}
 	if in.Unordered {
 		key.mem, key.unordered = "", 1+memoryBytes(in.Instr)
 	}
@@ -135,15 +156,17 @@ func (s *Set) operandShapes(in Instance) string {
 	for k := range in.Instr.Ops {
 		o := &in.Instr.Ops[k]
 		text = append(text, byte(o.Kind), byte(o.Flags&(mir.Def|mir.Implicit)))
-		switch o.Kind {
-		case mir.Register:
+		switch {
+		case in.Open>>k&1 != 0:
+			text = binary.AppendVarint(append(text, '?'), int64(o.Bits)<<32|int64(o.Sub))
+		case o.Kind == mir.Register:
 			text = binary.AppendVarint(text, int64(in.Widths[k]))
 			if s.Restates(in.Instr, k) {
 				text = binary.AppendVarint(text, 1)
 			} else if o.Flags&mir.Implicit != 0 {
 				text = binary.AppendVarint(text, int64(min(o.Reg, 0)))
 			}
-		case mir.Other, mir.RegMask:
+		case o.Kind == mir.Other || o.Kind == mir.RegMask:
 			text = append(append(text, o.Text...), 0)
 		default:
 			text = binary.AppendVarint(binary.AppendVarint(text, o.Imm), int64(o.Bits)<<32|int64(o.Sub))

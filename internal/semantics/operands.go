@@ -2,6 +2,8 @@ package semantics
 
 import (
 	"math"
+	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +31,9 @@ func (b *binder) name(name string, depth int) *term.Term {
 		return term.IntLiteral(memoryBytes(b.instr))
 	}
 	slot := b.slot(name)
-	if slot < 0 {
+	if slot < 0 && name == "wordBits" {
+		return term.IntLiteral(int64(b.word))
+	} else if slot < 0 {
 		return term.New(term.Absent, term.Int)
 	}
 	for at, y := range slices.Backward(b.layers[:depth]) {
@@ -40,7 +44,7 @@ func (b *binder) name(name string, depth int) *term.Term {
 		}
 	}
 	b.read[slot] = true
-	b.unknown = b.unknown || b.width(slot) > 64
+	b.unknown = b.unknown || b.width(slot) > b.word
 	return b.operand(slot)
 }
 
@@ -105,11 +109,21 @@ func (b *binder) width(slot int) int {
 		return b.Widths[slot]
 	case o.Kind == mir.TypedInt:
 		return int(o.Bits)
+	case o.Kind == mir.Float:
+		return mir.FloatFormatNamed(o.Sub.String()).Bits()
+	case o.Kind == mir.Other && longInteger.MatchString(o.Text):
+		bits, _ := strconv.Atoi(longInteger.FindStringSubmatch(o.Text)[1])
+		return bits
 	case slot < len(b.opcode.Operands):
 		return b.opcode.Operands[slot].Bits
 	}
 	return 0
 }
+
+// longInteger is a typed integer that 64 bits cannot hold.
+var longInteger = regexp.MustCompile(`^i([0-9]+) (-?[0-9]+)$`)
+
+func (b *binder) isOpen(k int) bool { return b.Open>>k&1 != 0 }
 
 // operand gives a slot's value, zero-extended if it has a width.
 func (b *binder) operand(slot int) *term.Term {
@@ -117,21 +131,31 @@ func (b *binder) operand(slot int) *term.Term {
 	if slot >= len(b.instr.Ops) || b.instr.Ops[slot].Kind == mir.Register {
 		return formula.Slot(slot, width)
 	}
-	var t *term.Term
-	switch o := &b.instr.Ops[slot]; {
-	case o.IsInt() && width > 0:
-		t = term.IntLiteral(o.Imm & int64(formula.Mask(width)))
+	o := &b.instr.Ops[slot]
+	t, format := term.IntLiteral(o.Imm), mir.FloatFormatNamed(o.Sub.String())
+	switch {
+	case b.isOpen(slot):
+		t = formula.Slot(slot, 0)
 	case o.Kind == mir.Float:
-		t = term.FloatLiteral(math.Float64frombits(uint64(o.Imm)))
+		t.Int = int64(format.Encode(math.Float64frombits(uint64(o.Imm))))
 	case o.Kind == mir.SubRegIndex:
-		t = formula.Text(o.Sub.String())
-	case o.IsInt() || o.Kind == mir.BlockRef:
-		t = term.IntLiteral(o.Imm)
-	default:
+		return formula.Sized(formula.Text(o.Sub.String()), width)
+	case longInteger.MatchString(o.Text) && o.Kind == mir.Other:
+		n, _ := new(big.Int).SetString(longInteger.FindStringSubmatch(o.Text)[2], 10)
+		half := func(at uint) *term.Term {
+			return formula.ZeroExtended(term.IntLiteral(int64(new(big.Int).And(new(big.Int).Rsh(n, at), term.WideMask(64)).Uint64())), 64, b.word)
+		}
+		t = term.New(term.BitOr, term.Int, half(0), term.New(term.ShiftLeft, term.Int, half(64), term.IntLiteral(64)))
+	case !o.IsInt() && o.Kind != mir.BlockRef:
 		// A symbol stands for an aligned address that fits any operand.
-		t = term.IntLiteral(int64(formula.Hash(o.Text) & 0x7fff_f000))
-		t.Text = strings.Clone(o.Text)
+		t.Int, t.Text, t.Width = int64(formula.Hash(o.Text)&0x7fff_f000), strings.Clone(o.Text), width
+		return t
 	}
-	t.Width = width
+	if width > 0 {
+		t = formula.ZeroExtended(t, width, b.word)
+	}
+	if o.Kind == mir.Float && format == mir.FloatFormatOfWidth(width) {
+		return formula.FloatOperand(t, width)
+	}
 	return t
 }

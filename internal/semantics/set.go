@@ -44,6 +44,7 @@ type Set struct {
 	aliases   map[string][]string
 	ignored   []string
 	functions map[string]formula.Function
+	valid     map[string]*located // what valid MIR can have in an operand, by its name
 	layers    []*layer
 	entries   []*entry // the first that fits counts
 
@@ -99,7 +100,7 @@ func (s *Set) Lanes(cpu *targets.Subtarget) (int, error) {
 func Load(target *targets.Target, own ...File) (*Set, error) {
 	l := loader{set: &Set{
 		Target: target, Pointers: map[int]int{}, Examples: Examples{Operands: map[string][]mir.Operand{}},
-		aliases: map[string][]string{}, functions: map[string]formula.Function{},
+		aliases: map[string][]string{}, functions: map[string]formula.Function{}, valid: map[string]*located{},
 	}}
 	l.set.parts = sync.OnceValue(l.set.findParts)
 	for name, text := range target.Semantics() {
@@ -120,6 +121,7 @@ type entry struct {
 	move     Move
 	effect   bool
 	perLane  bool
+	wide     bool // its formulas hold at any width of the word
 	fields   []field
 	onEntry  []field
 	accesses []*accessEntry

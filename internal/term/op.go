@@ -122,5 +122,8 @@ const (
 	InLane // a in the lane b
 	Decode // the float that the low Int bits of a stand for
 	Encode // the float a, rounded to a format of Int bits
+	Exact  // whether the operation at the top of the float a rounds nothing off
+	// Unknown is the value where a formula gives no meaning, for some values of an operand that was left open.
+	Unknown
 	Digest // the function numbered Int, of which nothing else is known, of the arguments of the MakeList a
 )

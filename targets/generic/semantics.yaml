@@ -1,4 +1,5 @@
 # What the opcodes that all targets share compute. docs/verify.md has the format.
+wide: true
 functions:
   signed(x): sext(x, width(x))
   ones(n): zext(-1, n)
@@ -9,16 +10,16 @@ functions:
   umin(a, b): 'ult(a, b) ? a : b'
   umax(a, b): 'ult(a, b) ? b : a'
   real(x): decode(x, width(x))
-  # The high halves of products of n bits, from operands extended to 64.
-  uhigh(a, b, n): bitor(bitshl(umulh(a, b), 64 - n), bitushr(a * b, n))
-  shigh(a, b, n): bitor(bitshl(umulh(a, b) - bitand(bitshr(a, 63), b) - bitand(bitshr(b, 63), a), 64 - n), bitushr(a * b, n))
+  # The high halves of products of n bits, from operands extended to the word.
+  uhigh(a, b, n): bitor(bitshl(umulh(a, b), wordBits - n), bitushr(a * b, n))
+  shigh(a, b, n): bitor(bitshl(umulh(a, b) - bitand(bitshr(a, wordBits - 1), b) - bitand(bitshr(b, wordBits - 1), a), wordBits - n), bitushr(a * b, n))
   # Whether an operation on n bits, with a carry c of 0 or 1, leaves the range.
   carries(a, b, c, n): 'c ? ule(ones(n) - a, b) : ult(ones(n) - a, b)'
   borrows(a, b, c): 'c ? ule(a, b) : ult(a, b)'
   addOverflows(a, b, c, n): bit(bitand(bitxor(a, a + b + c), bitxor(b, a + b + c)), n - 1)
   subOverflows(a, b, c, n): bit(bitand(bitxor(a, b), bitxor(a, a - b - c)), n - 1)
   umulOverflows(a, b): zext(uhigh(a, b, width(a)), width(a)) != 0
-  smulOverflows(a, b): sext(shigh(signed(a), signed(b), width(a)), width(a)) != bitshr(sext(a * b, width(a)), 63)
+  smulOverflows(a, b): sext(shigh(signed(a), signed(b), width(a)), width(a)) != bitshr(sext(a * b, width(a)), wordBits - 1)
   ushlOverflows(a, n): bitushr(zext(bitshl(a, n), width(a)), n) != a
   sshlOverflows(a, n): bitshr(sext(bitshl(a, n), width(a)), n) != signed(a)
   limitLike(a): 'signed(a) < 0 ? least(width(a)) : most(width(a))'
@@ -37,29 +38,44 @@ functions:
     p == "floatpred(olt)" ? a < b : p == "floatpred(uge)" ? !(a < b) : p == "floatpred(ueq)" ? !(a < b || a > b) :
     p == "floatpred(ole)" ? a <= b : p == "floatpred(ugt)" ? !(a <= b) : p == "floatpred(ord)" ? a == a && b == b :
     p == "floatpred(ogt)" ? a > b : p == "floatpred(ule)" ? !(a > b) : p == "floatpred(uno)" ? a != a || b != b :
-    p == "floatpred(oge)" ? a >= b : p == "floatpred(ult)" ? !(a >= b) : unknown
+    p == "floatpred(oge)" ? a >= b : p == "floatpred(ult)" ? !(a >= b) :
+    p == "floatpred(true)" ? true : p == "floatpred(false)" ? false : unknown
   quietBit(n): 'n == 16 ? 9 : n == 32 ? 22 : 51'
   signals(x, n): decode(x, n) != decode(x, n) && !bit(x, quietBit(n))
   # A generic operation may pass a signalling NaN on as it is.
   passing(r, a, b): 'signals(a, width(a)) || signals(b, width(a)) ? loosen(r, bitshl(1, quietBit(width(a)))) : r'
-  isFloat(x): width(x) == 16 || width(x) == 32 || width(x) >= 64
-  # A float result of n bits, with the freedom that the instruction's flags give.
+  isFloat(x): width(x) == 16 || width(x) == 32 || width(x) == 64 || width(x) == 80 || width(x) == 128
+  # Whether a value is one that the instruction's flags promise not to meet.
+  isRuledOut(f): flag("nnan") && f != f || flag("ninf") && abs(f) == infinity
+  holdsRuledOut(x): (width(x) == 16 || width(x) == 32 || width(x) == 64) && isRuledOut(real(x))
+  withZeroSign(r, n): 'flag("nsz") && zext(r, n - 1) == 0 ? loosen(r, least(n)) : r'
+  # A float result of n bits. With a flag that allows another order of operations, it is defined only where nothing is rounded.
   rounded(x, n): >-
     let r = encode(x, n);
     let f = decode(r, n);
-    flag("nnan") && f != f || flag("ninf") && abs(f) == infinity ? undefined :
-    (flag("reassoc") || flag("arcp") || flag("afn")) && f != x ? loosen(r, -1) :
-    flag("nsz") && f == 0.0 ? loosen(r, least(n)) : r
+    isRuledOut(f) ? poison :
+    (flag("reassoc") || flag("arcp") || flag("afn")) && (f != x || !isExact(x) || abs(f) == infinity) ? loosen(r, -1) : withZeroSign(r, n)
   # A product that may be fused is defined only where rounding loses nothing.
   product(a, b, n): >-
     let r = rounded(a * b, n);
-    flag("contract") && fma(a, b, -decode(r, n)) != 0.0 ? loosen(r, -1) : r
+    flag("contract") && (decode(r, n) != a * b || !isExact(a * b) || abs(a * b) == infinity) ? loosen(r, -1) : r
+  floatOfOne(x, d, a): passing(rounded(x, width(d)), a, a)
+  floatOfTwo(x, d, a, b): passing(rounded(x, width(d)), a, b)
+  # The lesser or greater of two floats. A quiet NaN is passed over, and of two zeros either may be taken.
+  extremeNumber(x, a, b): >-
+    let r = real(a) != real(a) ? encode(real(b), width(a)) : real(b) != real(b) ? a : encode(x, width(a));
+    signals(a, width(a)) || signals(b, width(a)) ? (bit(undefined, 0) ? r : encode(0.0 / 0.0, width(a))) :
+    real(a) == real(b) ? loosen(r, bitxor(a, b)) : withZeroSign(r, width(a))
+  # The limits, which are powers of two, of the integers of n bits.
+  twoToThe(n): decode(bitshl(1023 + n, 52), 64)
 
 examples:
   operands:
     predicate: [intpred(eq), intpred(ne), intpred(ult), intpred(ule), intpred(ugt), intpred(uge),
                 intpred(slt), intpred(sle), intpred(sgt), intpred(sge)]
-    floatPredicate: [floatpred(oeq), floatpred(une), floatpred(olt), floatpred(uge), floatpred(ole), floatpred(ugt)]
+    floatPredicate: [floatpred(oeq), floatpred(une), floatpred(olt), floatpred(uge), floatpred(ole), floatpred(ugt),
+                     floatpred(one), floatpred(ueq), floatpred(ogt), floatpred(ule), floatpred(oge), floatpred(ult),
+                     floatpred(ord), floatpred(uno), floatpred(true), floatpred(false)]
 
 special:
   COPY|G_CONSTANT_FOLD_BARRIER|ARITH_FENCE: copy
@@ -69,14 +85,18 @@ special:
   G_BITCAST|G_MERGE_VALUES|G_UNMERGE_VALUES|G_BUILD_VECTOR|G_CONCAT_VECTORS: repack
   G_EXTRACT_VECTOR_ELT: getElement
   G_INSERT_VECTOR_ELT: setElement
+  G_SHUFFLE_VECTOR: shuffle
   BUNDLE|KILL|LIFETIME_*|CFI_INSTRUCTION|*_LABEL|DBG_*|PSEUDO_PROBE: nothing
   INLINEASM*|FAKE_USE: effect
 
 perWave:
   G_CONSTANT(d, k): {d: k, valid: width(k) == width(d)}
-  G_FCONSTANT|G_FRAME_INDEX|G_GLOBAL_VALUE(d, k): k
+  G_FCONSTANT(d, k): {d: k, valid: isFloat(d)}
+  G_FRAME_INDEX|G_GLOBAL_VALUE(d, k): k
   G_FREEZE(d, a): freeze(a)
-  G_SELECT(d, c, a, b): 'bit(c, 0) ? a : b'
+  G_SELECT(d, c, a, b):
+    d: 'let r = bit(c, 0) ? a : b; isFloat(d) ? withZeroSign(r, width(d)) : r'
+    poison: 'bit(c, 0) ? holdsRuledOut(a) : holdsRuledOut(b)'
   G_BR: {jump: true}
   G_BRCOND(c): {jump: 'bit(c, 0)'}
 
@@ -150,10 +170,10 @@ perWave:
   G_UBFX(d, a, low, n): {d: 'field(a, low, n)', poison: 'tooFar(a, low) || ult(width(a) - low, n)'}
   G_SBFX(d, a, low, n): {d: 'sext(bitushr(a, low), n)', poison: 'tooFar(a, low) || ult(width(a) - low, n) || n == 0'}
   G_CTPOP(d, a): popcount(a)
-  G_CTLZ|G_CTLZ_ZERO_UNDEF(d, a): {d: clz(a) - (64 - width(a)), poison: is("*_UNDEF") && a == 0}
+  G_CTLZ|G_CTLZ_ZERO_UNDEF(d, a): {d: clz(a) - (wordBits - width(a)), poison: is("*_UNDEF") && a == 0}
   G_CTTZ|G_CTTZ_ZERO_UNDEF(d, a): {d: 'min(ctz(a), width(a))', poison: is("*_UNDEF") && a == 0}
-  G_BSWAP(d, a): {d: 'bitushr(byteswap(a), 64 - width(a))', valid: width(a) % 16 == 0}
-  G_BITREVERSE(d, a): bitushr(bitreverse(a), 64 - width(a))
+  G_BSWAP(d, a): {d: 'bitushr(byteswap(a), wordBits - width(a))', valid: width(a) % 16 == 0}
+  G_BITREVERSE(d, a): bitushr(bitreverse(a), wordBits - width(a))
 
   G_ZEXT(d, a): {d: a, poison: flag("nneg") && signed(a) < 0, valid: width(d) > width(a)}
   G_SEXT(d, a): {d: signed(a), valid: width(d) > width(a)}
@@ -174,17 +194,53 @@ perWave:
       flag("nuw") && carries(p, n, 0, width(d)) ||
       (flag("nusw") || flag("inbounds")) && carries(p, zext(signed(n), width(d)), 0, width(d)) != (signed(n) < 0)
   G_LOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes}, valid: memoryBytes > 0}
-  G_ZEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: zero}, valid: memoryBytes > 0}
-  G_SEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: sign}, valid: memoryBytes > 0}
+  G_ZEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: zero}, valid: memoryBytes > 0 && 8 * memoryBytes < width(d)}
+  G_SEXTLOAD(d, p): {load: {data: d, address: p, bytes: memoryBytes, extend: sign}, valid: memoryBytes > 0 && 8 * memoryBytes < width(d)}
   G_STORE(v, p): {store: {data: v, address: p, bytes: memoryBytes}, valid: memoryBytes > 0}
 
   G_FCMP(d, floatPredicate, a, b):
     d: 'width(d) == 1 ? floatCompare(floatPredicate, real(a), real(b)) : unknown'
+    poison: holdsRuledOut(a) || holdsRuledOut(b)
     valid: isFloat(a) && width(d) == 1
-  G_FNEG(d, a): bitxor(a, least(width(d)))
-  G_FABS(d, a): zext(a, width(d) - 1)
-  G_FADD(d, a, b): {d: 'passing(rounded(real(a) + real(b), width(d)), a, b)', valid: isFloat(d)}
-  G_FSUB(d, a, b): {d: 'passing(rounded(real(a) - real(b), width(d)), a, b)', valid: isFloat(d)}
-  G_FDIV(d, a, b): {d: 'passing(rounded(real(a) / real(b), width(d)), a, b)', valid: isFloat(d)}
+  G_FNEG(d, a): {d: 'withZeroSign(bitxor(a, least(width(d))), width(d))', poison: holdsRuledOut(a), valid: isFloat(d)}
+  G_FABS(d, a): {d: 'withZeroSign(zext(a, width(d) - 1), width(d))', poison: holdsRuledOut(a), valid: isFloat(d)}
+  G_FCOPYSIGN(d, a, b):
+    d: withZeroSign(bitor(zext(a, width(d) - 1), bitshl(bit(withZeroSign(b, width(b)), width(b) - 1), width(d) - 1)), width(d))
+    poison: holdsRuledOut(a) || holdsRuledOut(b)
+    valid: isFloat(d) && isFloat(b)
+  G_FADD(d, a, b): {d: 'floatOfTwo(real(a) + real(b), d, a, b)', valid: isFloat(d)}
+  G_FSUB(d, a, b): {d: 'floatOfTwo(real(a) - real(b), d, a, b)', valid: isFloat(d)}
+  G_FDIV(d, a, b):
+    d: 'let r = floatOfTwo(real(a) / real(b), d, a, b); flag("nsz") && real(b) == 0.0 ? loosen(r, least(width(d))) : r'
+    poison: holdsRuledOut(b)
+    valid: isFloat(d)
   G_FMUL(d, a, b): {d: 'passing(product(real(a), real(b), width(d)), a, b)', valid: isFloat(d)}
-  G_FMA(d, a, b, c): {d: 'passing(passing(rounded(fma(real(a), real(b), real(c)), width(d)), a, b), c, c)', valid: isFloat(d)}
+  G_FMA(d, a, b, c): {d: 'passing(floatOfTwo(fma(real(a), real(b), real(c)), d, a, b), c, c)', valid: isFloat(d)}
+  G_FSQRT(d, a): {d: 'floatOfOne(sqrt(real(a)), d, a)', valid: isFloat(d)}
+  G_FFLOOR(d, a): {d: 'floatOfOne(floor(real(a)), d, a)', valid: isFloat(d)}
+  G_FCEIL(d, a): {d: 'floatOfOne(ceil(real(a)), d, a)', valid: isFloat(d)}
+  G_INTRINSIC_TRUNC(d, a): {d: 'floatOfOne(trunc(real(a)), d, a)', valid: isFloat(d)}
+  G_INTRINSIC_ROUNDEVEN|G_FRINT|G_FNEARBYINT(d, a): {d: 'floatOfOne(roundEven(real(a)), d, a)', valid: isFloat(d)}
+  G_FMINNUM(d, a, b): {d: 'extremeNumber(min(real(a), real(b)), a, b)', poison: holdsRuledOut(a) || holdsRuledOut(b), valid: isFloat(d)}
+  G_FMAXNUM(d, a, b): {d: 'extremeNumber(max(real(a), real(b)), a, b)', poison: holdsRuledOut(a) || holdsRuledOut(b), valid: isFloat(d)}
+  G_FMINIMUM|G_FMAXIMUM(d, a, b):
+    d: 'floatOfTwo(real(a) != real(a) || real(b) != real(b) ? 0.0 / 0.0 : is("G_FMIN*") ? min(real(a), real(b)) : max(real(a), real(b)), d, a, b)'
+    poison: holdsRuledOut(a) || holdsRuledOut(b)
+    valid: isFloat(d)
+  G_FPEXT|G_FPTRUNC(d, a):
+    d: 'let r = rounded(real(a), width(d)); signals(a, width(a)) ? loosen(r, bitshl(1, quietBit(width(d)))) : r'
+    valid: isFloat(d) && isFloat(a) && width(d) != width(a) && (width(d) > width(a)) == is("G_FPEXT")
+  G_SITOFP(d, a): {d: float(signed(a)), valid: isFloat(d)}
+  G_UITOFP(d, a):
+    # Halving keeps the lowest bit, so that the number rounds the same way.
+    d: 'a >= 0 ? encode(float(a), width(d)) : encode(2.0 * decode(encode(float(bitor(bitushr(a, 1), bit(a, 0))), width(d)), width(d)), width(d))'
+    poison: flag("nneg") && signed(a) < 0
+    valid: isFloat(d)
+  G_FPTOSI(d, a):
+    d: int(real(a))
+    poison: '!(trunc(real(a)) >= -twoToThe(width(d) - 1) && real(a) < twoToThe(width(d) - 1))'
+    valid: isFloat(a)
+  G_FPTOUI(d, a):
+    d: 'real(a) < twoToThe(63) ? int(real(a)) : bitxor(int(real(a) - twoToThe(63)), least(64))'
+    poison: '!(real(a) > -1.0 && real(a) < twoToThe(width(d)))'
+    valid: isFloat(a)
