@@ -146,6 +146,9 @@ func (b *builder) changeOpcodeTo(i *mir.Instr, candidates []*targets.Opcode) boo
 		if op == nil || op == old || keepsEncoding && b.encoding(op) != b.encoding(old) || !b.gives(op, b.shapeOf(i.Ops[0])) || i.NumDefs > 1 {
 			continue
 		}
+		if len(b.f.Blocks) > 1 && slices.Contains(op.ImplicitDefs, b.set.Wave.Mask) {
+			continue // it would turn on lanes that a branch has sent elsewhere
+		}
 		given := map[int]mir.Operand{0: i.Ops[0]}
 		for k := 1; k < len(op.Operands); k++ {
 			from := k

@@ -60,8 +60,7 @@ examples:
         SI_END_CF %rest, implicit-def dead $exec, implicit-def dead $scc, implicit $exec
         %value:vgpr_32 = COPY %flag
         S_ENDPGM 0, implicit %value
-    # Lanes leave a loop in different iterations, each with two flags. As in all
-    # selected code, a PHI of the loop's header is read outside it only by a PHI.
+    # Lanes leave a loop in different iterations, each with two flags.
     - |
       bb.0:
         %nobody:sreg_64 = S_MOV_B64 0

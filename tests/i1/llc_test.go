@@ -19,6 +19,8 @@ var (
 const (
 	llc   = "llc-22"
 	lower = "-run-pass=si-i1-copies"
+	// likeLLC turns off the rules that mend llc's faults after a loop.
+	likeLLC = "-disable=i1-phi-read-after-loop,i1-input-from-earlier-loop"
 )
 
 func TestMain(m *testing.M) { tool.Main(m) }
@@ -61,7 +63,12 @@ func forMachines(t *testing.T, function func(random *rand.Rand, name string, wav
 func TestCompiledGraphs(t *testing.T) {
 	function := func(random *rand.Rand, name string, _ int) string { return randomIR(random, name) }
 	forMachines(t, function, func(t *testing.T, m machine, ir string) {
-		compare(t, m, tool.Run(t, ir, llc, m.flags("-stop-before=si-i1-copies")...), 0)
+		input := tool.Run(t, ir, llc, m.flags("-stop-before=si-i1-copies")...)
+		compare(t, m, input, 0)
+		_, verdicts, err := tool.Try(input, tool.Rewrite, m.flags(lower, "-verify")...)
+		if t.Log(verdicts); err != nil {
+			t.Error(err)
+		}
 	})
 }
 
@@ -113,7 +120,8 @@ func (m machine) lowerByLLC(t *testing.T, module string, texts []string) []refer
 // compare demands llc's result for all but so many of the functions where that is valid.
 func compare(t *testing.T, m machine, input string, tolerated int) {
 	lowered(t, m, input, "-option", "skipUniformMerges=true")
-	before, got := parse(t, input), parse(t, readable.Replace(lowered(t, m, input)))
+	lowered(t, m, input)
+	before, got := parse(t, input), parse(t, readable.Replace(tool.Run(t, input, tool.Rewrite, m.flags(lower, likeLLC)...)))
 	if len(got.functions) != *graphs {
 		t.Fatalf("rewrite gives %d functions", len(got.functions))
 	}
