@@ -68,7 +68,9 @@ func (p *Program) MemberNames(target *targets.Target, t Type) []string {
 // targetMember checks a named operand, or a property or relation of an opcode. It returns nil if name is none.
 func (c *exprChecker) targetMember(x *term.Term, name string) (t *term.Term) {
 	target := c.file.Target
-	if _, ok := slices.BinarySearch(target.OperandNames(), name); ok && typeOf(x) == Inst {
+	if group := c.groupOf(x, name); group != nil {
+		return group
+	} else if _, ok := slices.BinarySearch(target.OperandNames(), name); ok && typeOf(x) == Inst {
 		t = node(term.NamedOperand, Operand, x)
 		t.Text, t.Int = name, int64(mir.Intern(name))
 	} else if !typeOf(x).servesAs(Opcode) {

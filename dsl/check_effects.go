@@ -98,6 +98,8 @@ func (c *caseChecker) insert(at At, s *syntax.Insert, mode BuildMode) Step {
 	c.build(step, s.Lines)
 	if mode == Ensure && (len(step.Lines) != 1 || slices.ContainsFunc(step.Lines[0].Defs, func(o BuildOperand) bool { return o.New == nil })) {
 		c.errorf(at.Pos, "ensure takes one line, whose results are new registers")
+	} else if mode == Ensure && step.Lines[0].Lanewise {
+		c.errorf(at.Pos, "ensure takes one instruction, and a lanewise line may make several")
 	}
 	return step
 }
@@ -127,6 +129,8 @@ func (c *caseChecker) buildLine(line *syntax.Line) *BuildLine {
 	}
 	if line.Exactly {
 		c.errorf(out.Pos, "\"exactly\" is for patterns")
+	} else if line.Either {
+		c.errorf(out.Pos, "\"either\" is for patterns")
 	}
 	for _, name := range line.FlagsOf {
 		out.FlagsOf = append(out.FlagsOf, c.instSlot(name))
@@ -136,17 +140,15 @@ func (c *caseChecker) buildLine(line *syntax.Line) *BuildLine {
 	}
 	for k := range line.Uses {
 		o := &line.Uses[k]
-		operand := c.buildOperand(o, o.Flags&mir.Def != 0)
-		if o.Field != nil {
-			operand.Field = c.field(*o.Field, known)
-			if slices.ContainsFunc(out.Uses, func(other BuildOperand) bool { return other.Field == operand.Field }) {
-				c.errorf(c.at(o.Field.Offset), "operand %s is given twice", o.Field.Text)
+		for _, operand := range c.buildSources(o, known, line.Lanewise) {
+			if o.Field != nil && slices.ContainsFunc(out.Uses, func(other BuildOperand) bool { return other.Field == operand.Field }) {
+				c.errorf(c.at(o.Field.Offset), "operand %s is given twice", operand.Field)
 			}
-		}
-		if o.Flags&mir.Implicit != 0 {
-			out.Implicit = append(out.Implicit, operand)
-		} else {
-			out.Uses = append(out.Uses, operand)
+			if o.Flags&mir.Implicit != 0 {
+				out.Implicit = append(out.Implicit, operand)
+			} else {
+				out.Uses = append(out.Uses, operand)
+			}
 		}
 	}
 	for k := range line.Defs {
@@ -160,8 +162,28 @@ func (c *caseChecker) buildLine(line *syntax.Line) *BuildLine {
 	if known != nil && !line.ByName && !slices.ContainsFunc(slices.Concat(out.Defs, out.Uses), func(o BuildOperand) bool { return o.Splice }) {
 		c.checkCounts(out.Pos, known[0], len(out.Defs), len(out.Uses), false)
 	}
+	if out.Lanewise = line.Lanewise; line.Lanewise {
+		c.checkLanewise(out.Pos, known)
+		if len(out.Defs) != 1 || len(out.Uses) != 1 || out.Defs[0].Splice || out.Uses[0].New != nil || out.ByName {
+			c.errorf(out.Pos, "a lanewise line has one result, and either one value or ...(LIST)")
+		}
+	}
 	out.Inst = c.label(line)
 	return out
+}
+
+// buildSources checks what stands between two commas right of the opcode.
+func (c *caseChecker) buildSources(o *syntax.Operand, known []*targets.Opcode, lanewise bool) []BuildOperand {
+	if members := c.members(o.Field, known); members != nil {
+		return c.buildGroup(o, members)
+	} else if lanewise && o.Sigil == '.' && o.Expr != nil {
+		return []BuildOperand{c.laneValues(o)}
+	}
+	operand := c.buildOperand(o, o.Flags&mir.Def != 0)
+	if o.Field != nil {
+		operand.Field = c.field(*o.Field, known)
+	}
+	return []BuildOperand{operand}
 }
 
 func (c *caseChecker) buildOpcode(line *syntax.Line) *Expr {

@@ -208,6 +208,9 @@ func (c *exprChecker) identifier(name syntax.Name) *term.Term {
 	if slot, ok := c.slotOf(name); ok {
 		return &term.Term{Op: term.Name, Type: term.Type(c.names[slot].Type), Slot: slot}
 	}
+	if operands := c.boundGroup(name); operands != nil {
+		return operands
+	}
 	if s := c.lookup(c.file, name.Text); s != nil && (s.Keyword == "const" || s.Keyword == "option") {
 		if !c.use(s, pos) {
 			return invalid

@@ -39,6 +39,9 @@ func (c *caseChecker) pattern(at At, lines []syntax.Line) Step {
 		} else if via != NoSlot {
 			c.matched.Inner = append(slices.Clip(c.matched.Inner), inst)
 		}
+		if checked := p.Lines[len(p.Lines)-1]; checked.Lanewise {
+			c.matched.Inner = append(slices.Clip(c.matched.Inner), checked.Lane)
+		}
 	}
 	return p
 }
@@ -101,6 +104,10 @@ func (c *caseChecker) patternLine(line *syntax.Line, inst, via int) *PatternLine
 		c.patternOperand(out, &defs[k], PatternOperand{IsDef: true, Index: k})
 	}
 	for k := range uses {
+		if members := c.members(uses[k].Field, listed); members != nil {
+			c.patternGroup(out, &uses[k], members)
+			continue
+		}
 		operand := PatternOperand{Index: k}
 		if uses[k].Field != nil {
 			operand.Field = c.field(*uses[k].Field, listed)
@@ -110,6 +117,15 @@ func (c *caseChecker) patternLine(line *syntax.Line, inst, via int) *PatternLine
 	out.Commutes = !line.Exactly && slices.ContainsFunc(out.Operands, func(o PatternOperand) bool { return !o.IsDef })
 	for _, op := range listed {
 		c.checkCounts(out.Pos, op, out.NumDefs, out.NumUses, out.Open)
+	}
+	if out.Either = line.Either; line.Either && line.Exactly {
+		c.errorf(out.Pos, "\"either\" and \"exactly\" rule each other out")
+	}
+	if line.Lanewise {
+		c.checkLanewise(out.Pos, listed)
+		if out.Lanewise, out.Lane = true, c.temp(Inst); via == NoSlot {
+			c.errorf(out.Pos, "a lanewise line matches the definition of a register that another line reads")
+		}
 	}
 	return out
 }

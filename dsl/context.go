@@ -170,13 +170,13 @@ func (c *Context) OpcodeOf(v Value) *targets.Opcode {
 		return Deref[targets.Opcode](v)
 	}
 	op := c.Target.Opcode(i.Op)
-	if v.Commuted() {
+	if v.Commuted() && op.Mirror() == nil {
 		op, _ = c.Subtarget.Commuted(op)
 	}
 	return op
 }
 
-// View is an instruction as a pattern sees it: as written, or commuted.
+// View is an instruction as a pattern sees it: as written, or commuted. An opcode with a mirror is commuted by that.
 type View struct {
 	Instr   *mir.Instr
 	Name    mir.Sym
@@ -191,6 +191,8 @@ func (c *Context) View(inst Value) View {
 	op := c.Target.Opcode(i.Op)
 	if !inst.Commuted() {
 		return View{i, i.Op, op, op, nil}
+	} else if mirror := op.Mirror(); mirror != nil {
+		return View{i, i.Op, op, op, mirror.Order}
 	}
 	commuted, order := c.Subtarget.Commuted(op)
 	return View{i, commuted.Name, commuted, op, order}
@@ -219,6 +221,11 @@ func (v *View) Operand(k int) Value {
 		return Value{}
 	}
 	o := &v.Instr.Ops[v.writtenIndex(k)]
+	if v.order != nil && v.written.Mirror() != nil && k == v.written.Mirror().Condition {
+		if o = v.written.Mirror().ConditionOf(v.Instr); o == nil {
+			return Value{}
+		}
+	}
 	if o.Kind == mir.Immediate {
 		return OperandValue(o, v.Width(k))
 	}

@@ -51,6 +51,9 @@ func (s *scope) bind(name syntax.Name, t Type) int {
 	if earlier, ok := s.visible[name.Text]; ok {
 		s.errorf(pos, "%s is already bound, as %v, at line %d", name.Text, s.names[earlier].Type, s.names[earlier].Pos.Line())
 	}
+	if s.boundGroup(name) != nil {
+		s.errorf(pos, "%s is already bound, as a group of operands", name.Text)
+	}
 	s.visible[name.Text] = len(s.names)
 	s.names = append(s.names, Name{Text: name.Text, Type: t, Pos: pos})
 	return len(s.names) - 1

@@ -32,6 +32,11 @@ type PatternLine struct {
 	Opcodes  *OpcodeSet // nil for any
 	Flags    mir.InstrFlags
 	Commutes bool
+	Either   bool // it is also tried in the form that targets.Mirror describes
+	// Lanewise says that it also matches a vector whose lanes all have one constant. Inst then holds
+	// what defines the vector, and the slot Lane that constant, whose source the operands are about.
+	Lanewise bool
+	Lane     int
 	NumDefs  int // -1 for any number
 	NumUses  int // explicit ones; with Open, the least number
 	Open     bool
@@ -166,7 +171,8 @@ type BuildLine struct {
 	Flags    mir.InstrFlags
 	FlagsOf  []int
 	ByName   bool
-	Carry    int // slot
+	Lanewise bool // the result may be a vector, and the source is for every lane or is a run with one for each
+	Carry    int  // slot
 	Defs     []BuildOperand
 	Uses     []BuildOperand
 	Implicit []BuildOperand

@@ -35,6 +35,12 @@ func Explain(f *dsl.Frame, p *dsl.Pattern, root dsl.Value, choice Choice) Mismat
 		return m
 	}
 	inst := f.Slots[line.Inst]
+	if line.Lanewise {
+		if inst = commonConstant(f.Context, inst); inst.IsNil() {
+			m.Reason = fmt.Sprintf("%s is defined by %s, and not by one constant in every lane", f.Format(f.Slots[line.Via]), f.Format(f.Slots[line.Inst]))
+			return m
+		}
+	}
 	view := f.View(inst)
 	subject := f.Format(inst)
 	if inst.Commuted() {
@@ -53,8 +59,12 @@ func Explain(f *dsl.Frame, p *dsl.Pattern, root dsl.Value, choice Choice) Mismat
 			view.Instr.NumDefs, view.Instr.NumExplicit-view.Instr.NumDefs, line.Text)
 	default:
 		m.Reason = subject + " " + operandMismatch(f, &line.Operands[at.operand], &view)
-		if o := &line.Operands[at.operand]; !inst.Commuted() && !commutes(f.Context, inst) && standsElsewhere(f, o, &view) {
-			m.Reason += ", and it has no commuted form"
+		if o := &line.Operands[at.operand]; !inst.Commuted() && !commutes(f.Context, line, inst) && standsElsewhere(f, o, &view) {
+			if !line.Either && view.Opcode != nil && view.Opcode.Mirror() != nil {
+				m.Reason += "; with `either` before the opcode, its sources are also tried the other way round"
+			} else {
+				m.Reason += ", and it has no commuted form"
+			}
 		}
 	}
 	return m

@@ -75,10 +75,11 @@ func (o overlap) opcodes(line *dsl.PatternLine) iter.Seq[*targets.Opcode] {
 
 // line reports whether general, as written or commuted, takes all that specific does, and adds its names.
 func (o overlap) line(general, specific *dsl.PatternLine, commuted bool, names Renaming) bool {
-	if general.Flags&^specific.Flags != 0 || commuted && !general.Commutes {
+	if general.Flags&^specific.Flags != 0 || commuted && !general.Commutes ||
+		specific.Lanewise && !general.Lanewise || specific.Either && !general.Either && len(general.Operands) > 0 {
 		return false
 	}
-	if names[general.Inst] = (Image{Slot: specific.Inst}); commuted || general.Commutes != specific.Commutes {
+	if names[general.Inst] = (Image{Slot: specific.Inst}); commuted || general.Commutes != specific.Commutes || general.Either != specific.Either {
 		delete(names, general.Inst) // the two may see it in different forms
 	}
 	if specific.Opcodes == nil {

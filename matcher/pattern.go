@@ -10,6 +10,7 @@ package matcher
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -61,7 +62,7 @@ func run(f *dsl.Frame, p *dsl.Pattern, root dsl.Value, choice Choice) (at stop, 
 		}
 		if bit := Choice(1) << at.line; choice&bit != 0 {
 			inst.Int ^= 1
-		} else if line.Commutes && commutes(f.Context, inst) {
+		} else if line.Commutes && commutes(f.Context, line, inst) {
 			open |= bit
 		}
 		f.Slots[line.Inst] = inst
@@ -85,9 +86,12 @@ func definer(c *dsl.Context, reg dsl.Value) dsl.Value {
 	return dsl.Value{}
 }
 
-func commutes(c *dsl.Context, inst dsl.Value) bool {
+// commutes reports whether inst has another form in which line may see it.
+func commutes(c *dsl.Context, line *dsl.PatternLine, inst dsl.Value) bool {
 	op := c.Target.Opcode(inst.Instr().Op)
-	if op != nil {
+	if op != nil && op.Mirror() != nil {
+		return line.Either && op.Mirror().Fits(inst.Instr())
+	} else if op != nil {
 		op, _ = c.Subtarget.Commuted(op)
 	}
 	return op != nil
@@ -106,7 +110,14 @@ func Admits(c *dsl.Context, line *dsl.PatternLine, op mir.Sym) bool {
 }
 
 func matchLine(f *dsl.Frame, line *dsl.PatternLine, inst dsl.Value) (_ failure, operand int) {
-	view := f.View(inst)
+	tested := inst
+	if line.Lanewise {
+		if tested = commonConstant(f.Context, inst); tested.IsNil() {
+			return wrongOpcode, 0
+		}
+		f.Slots[line.Lane] = tested
+	}
+	view := f.View(tested)
 	i := view.Instr
 	defs, uses := int(i.NumDefs), int(i.NumExplicit-i.NumDefs)
 	switch {
@@ -120,11 +131,24 @@ func matchLine(f *dsl.Frame, line *dsl.PatternLine, inst dsl.Value) (_ failure, 
 	for k := range line.Operands {
 		o := &line.Operands[k]
 		at := position(o, &view)
-		if v := view.Operand(at); v.IsNil() || !matchOperand(f, o, v, &view, at) {
+		v := view.Operand(at)
+		if line.Lanewise && o.IsDef {
+			v = dsl.OperandValue(&inst.Instr().Ops[0], 0)
+		}
+		if v.IsNil() || !matchOperand(f, o, v, &view, at) {
 			return wrongOperand, k
 		}
 	}
 	return passed, 0
+}
+
+// commonConstant returns the constant that all lanes of inst's result have, or nil.
+func commonConstant(c *dsl.Context, inst dsl.Value) dsl.Value {
+	lanes := c.LaneConstants(inst.Instr())
+	if lanes == nil || slices.ContainsFunc(lanes, func(lane *mir.Instr) bool { return !lane.Ops[1].Same(&lanes[0].Ops[1]) }) {
+		return dsl.Value{}
+	}
+	return dsl.InstValue(lanes[0])
 }
 
 // position returns the index among view's operands that o is about, or -1.

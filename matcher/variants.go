@@ -26,7 +26,9 @@ func (a *Automaton) addForms(forms []form, line *dsl.PatternLine, op mir.Sym) []
 	if line.Opcodes == nil || line.Opcodes.Has(op) {
 		forms = append(forms, form{op, known, nil})
 	}
-	if known != nil && line.Commutes {
+	if known != nil && line.Commutes && line.Either && known.Mirror() != nil && (line.Opcodes == nil || line.Opcodes.Has(op)) {
+		forms = append(forms, form{op, known, known.Mirror().Order})
+	} else if known != nil && line.Commutes {
 		if seen, order := a.context.Subtarget.Commuted(known); seen != nil && (line.Opcodes == nil || line.Opcodes.Has(seen.Name)) {
 			forms = append(forms, form{op, seen, order})
 		}
@@ -162,9 +164,9 @@ func (a *Automaton) expand(c *dsl.Case, root form) []partial {
 	return partials
 }
 
-// innerForms returns all ways to match a line that lists its opcodes, and none for another.
+// innerForms returns all ways to match a line that lists its opcodes, and none for another or for a lanewise one.
 func (a *Automaton) innerForms(line *dsl.PatternLine) (forms []form) {
-	if line.Opcodes == nil {
+	if line.Opcodes == nil || line.Lanewise {
 		return nil
 	}
 	var written []mir.Sym
@@ -191,6 +193,9 @@ func (a *Automaton) extend(p partial, line *dsl.PatternLine, f form, parent *Pro
 		}
 		if o.IsDef || at < 0 || o.Field == 0 && line.NumDefs < 0 || o.Field != 0 && (f.seen == nil || at < f.seen.NumDefs) {
 			continue
+		}
+		if f.order != nil && f.seen.Mirror() != nil && at == f.seen.Mirror().Condition {
+			continue // the line sees another condition than is written
 		}
 		if at < len(f.order) {
 			at = int(f.order[at])

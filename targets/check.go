@@ -49,7 +49,7 @@ func (s *Subtarget) Check(f *mir.Function, i *mir.Instr) (narrow []Narrowing, er
 		}
 	}
 	if op.Is(IsGeneric) {
-		err = cmp.Or(v.checkTypes(), v.checkConstant(), v.checkBanks())
+		err = cmp.Or(v.checkTypes(), v.checkConstant(), v.checkShuffle(), v.checkBanks())
 	} else if s.Target.code.Check != nil {
 		err = s.Target.code.Check(v)
 	}
@@ -230,6 +230,8 @@ func (v *instrView) checkTypes() error {
 	return nil
 }
 
+var integerConstant, floatConstant = mir.Intern("G_CONSTANT"), mir.Intern("G_FCONSTANT")
+
 // checkConstant holds a typed constant to the type of its result.
 func (v *instrView) checkConstant() error {
 	ops := v.instr.Explicit()
@@ -241,8 +243,31 @@ func (v *instrView) checkConstant() error {
 	if ops[1].Kind == mir.Float {
 		bits = mir.FloatFormatNamed(ops[1].Sub.String()).Bits()
 	}
+	if v.instr.Op == integerConstant && ops[1].Kind == mir.Float {
+		return v.mustBe(1, "an integer")
+	} else if v.instr.Op == floatConstant && ops[1].IsInt() {
+		return v.mustBe(1, "a float")
+	}
 	if bits > 0 && (llt.Lanes > 0 || llt.Bits > 0 && llt.Bits != bits) {
 		return fmt.Errorf("its constant is a scalar of %d bits, but %s is %s", bits, v.Describe(0), name)
+	}
+	return nil
+}
+
+// checkShuffle holds a shuffle mask to the lanes of the result and of the two sources.
+func (v *instrView) checkShuffle() error {
+	ops := v.instr.Explicit()
+	if len(ops) != 4 || !ops[0].Reg.IsVirtual() || !ops[1].Reg.IsVirtual() {
+		return nil
+	}
+	mask := ops[3].ShuffleMask()
+	result, source := mir.TypeOf(v.function.VRegs[ops[0].Reg].Type), mir.TypeOf(v.function.VRegs[ops[1].Reg].Type)
+	switch {
+	case mask == nil:
+	case len(mask) != result.Lanes || source.Lanes == 0 || source.Bits != result.Bits || source.Pointer != result.Pointer:
+		return fmt.Errorf("a mask of %d lanes cannot make %s from %s", len(mask), result.Sym(), source.Sym())
+	case slices.Max(mask) >= int64(2*source.Lanes):
+		return fmt.Errorf("its mask picks lane %d, but the two sources have %d", slices.Max(mask), 2*source.Lanes)
 	}
 	return nil
 }

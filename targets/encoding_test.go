@@ -35,7 +35,7 @@ func expectComplaints(t *testing.T, cases [][3]string) {
 func TestImmediates(t *testing.T) {
 	expectComplaints(t, [][3]string{
 		{"aarch64", "$w0 = ADDWri $w1, 4095, 12", ""},
-		{"aarch64", "$w0 = ADDWri $w1, 4096, 0", "operand 2 of ADDWri must be from 0 to 4095, but is 4096"},
+		{"aarch64", "$w0 = ADDWri $w1, 4096, 0", "src2 of ADDWri must be from 0 to 4095, but is 4096"},
 		{"aarch64", "$w0 = ADDWri $w1, -1, 0", "from 0 to 4095"},
 		{"aarch64", "$w0 = ADDWri $w1, 4294967297, 0", "from 0 to 4095"},
 		{"aarch64", "$w0 = ADDWri $w1, 1, 8", "must be 0 or 12"},

@@ -108,6 +108,7 @@ type Opcode struct {
 	related       []mir.Sym // by relation
 	commuted      mir.Sym
 	order         []uint8
+	mirror        *Mirror
 }
 
 // Opcode returns the opcode of a name, or nil.
@@ -127,6 +128,14 @@ func (o *Opcode) OperandIndex(name mir.Sym) int {
 		return -1
 	}
 	return slices.Index(o.operandNames, name)
+}
+
+// HasOperand reports whether the opcode has the operand of a name, or all those of a group.
+func (o *Opcode) HasOperand(name mir.Sym) bool {
+	if has := o.OperandIndex(name) >= 0; has || !slices.Contains(o.target.OperandGroupNames(), name.String()) {
+		return has
+	}
+	return !slices.ContainsFunc(o.target.OperandGroup(name.String()), func(member string) bool { return o.OperandIndex(mir.Intern(member)) < 0 })
 }
 
 // Related returns the opcode in a relation to o, or nil. The relation indexes
@@ -166,11 +175,9 @@ func (t *Target) decodeOpcode(name mir.Sym) *Opcode {
 		o.related[slices.Index(t.RelationNames(), relation)] = mir.Intern(other)
 	}
 	if words := record.Words(4); len(words) > 0 {
-		o.commuted = mir.Intern(words[0])
-		for _, word := range words[1:] {
-			o.order = append(o.order, uint8(table.Number(word)))
-		}
+		o.commuted, o.order = mir.Intern(words[0]), decodeOrder(words[1:])
 	}
+	o.mirror = t.decodeMirror(record.Words(5))
 	return o
 }
 

@@ -47,6 +47,45 @@ func (t *Target) ComposeSubRegs(outer, inner mir.Sym) mir.Sym {
 	return 0
 }
 
+// Parts returns the registers within a physical one, the widest first. Those of a tuple are its 32-bit registers and their halves.
+func (t *Target) Parts(r mir.Reg) []mir.Reg {
+	whole := t.Register(r)
+	if whole == nil {
+		return nil
+	}
+	return *t.parts.get(r.Name(), func(mir.Sym) *[]mir.Reg {
+		var parts []mir.Reg
+		for k := 0; whole.IsTuple() && k < whole.Bits/partBits; k++ {
+			word := t.RegisterAt(whole.File, whole.Index+k, partBits)
+			parts = append(append(parts, word), t.Parts(word)...)
+		}
+		for _, name := range whole.subs.Pairs(0) {
+			parts = append(parts, physical(name))
+		}
+		parts = slices.DeleteFunc(parts, func(part mir.Reg) bool { return t.Register(part) == nil })
+		slices.SortStableFunc(parts, func(a, b mir.Reg) int { return len(t.units(b)) - len(t.units(a)) })
+		return new(slices.Clip(parts))
+	})
+}
+
+// SuperRegister returns the register of a class that has the physical register r as its part at an index, or NoReg.
+func (t *Target) SuperRegister(r mir.Reg, index mir.Sym, class *Class) mir.Reg {
+	return t.supers.get(superKey{r, index, class}, func() mir.Reg {
+		for name := range class.members().All() {
+			if whole := physical(name); t.SubRegister(whole, index) == r {
+				return whole
+			}
+		}
+		return mir.NoReg
+	})
+}
+
+type superKey struct {
+	part  mir.Reg
+	index mir.Sym
+	class *Class
+}
+
 // RegisterNames yields the physical registers that are not tuples.
 func (t *Target) RegisterNames() iter.Seq[string] { return t.table.Names("register", "") }
 

@@ -17,13 +17,16 @@ type Register struct {
 	Name  mir.Sym
 	Bits  int
 	File  string
-	Index int      // of its first 32-bit part in its file, or -1
+	Index int      // of its first part in its file, or -1
 	Units []uint16 // sorted; registers overlap if they share one
 
 	shape  table.Shape
 	number int
 	subs   table.Record // nil for a tuple of a file
 }
+
+// IsTuple reports whether r consists of the 32-bit registers of its file from its index on.
+func (r *Register) IsTuple() bool { return r.subs == nil }
 
 // Register returns the description of a physical register, or nil.
 func (t *Target) Register(r mir.Reg) *Register {
@@ -71,6 +74,9 @@ func (t *Target) RegisterAt(file string, index, bits int) mir.Reg {
 	if index < 0 || bits <= 0 {
 		return mir.NoReg
 	}
+	if numbered := t.numbered(file, bits); len(numbered) > 0 {
+		return numbered[index]
+	}
 	shape := table.Shape{Stem: file, Parts: bits / partBits}
 	if !t.set("file", file).Has(shape, index) {
 		shape.Parts = 1
@@ -80,6 +86,22 @@ func (t *Target) RegisterAt(file string, index, bits int) mir.Reg {
 		return mir.NoReg
 	}
 	return r
+}
+
+// numbered returns the registers of a width by their index, in a file whose names do not give it.
+func (t *Target) numbered(file string, bits int) map[int]mir.Reg {
+	return t.byIndex.get(fileAndWidth{file, bits}, func() map[int]mir.Reg {
+		found := map[int]mir.Reg{}
+		for index, name := range t.table.Find("numbered", file+":"+strconv.Itoa(bits)).Pairs(0) {
+			found[table.Number(index)] = physical(name)
+		}
+		return found
+	})
+}
+
+type fileAndWidth struct {
+	file string
+	bits int
 }
 
 // Overlap reports whether two physical registers share a unit. A register that
@@ -260,4 +282,9 @@ func (t *Target) LaneMask(file string) mir.Reg {
 // zero the rest of it.
 func (t *Target) ClearsUpperBits() bool {
 	return t.clearsUpperBits.get(func() bool { return t.table.Find("list", "clears-upper-bits") != nil })
+}
+
+// KeepsUpperBits reports whether a write to r is sure to leave the rest of any wider register alone.
+func (t *Target) KeepsUpperBits(r mir.Reg) bool {
+	return !t.ClearsUpperBits() || slices.ContainsFunc(t.table.List("keeps-upper-bits"), func(class string) bool { return t.Class(mir.Intern(class)).Contains(r) })
 }

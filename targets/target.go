@@ -79,6 +79,10 @@ type Target struct {
 	sets                                                          memo[[2]string, table.Set]
 	byWidth                                                       memo[int, []*Class]
 	narrowed                                                      memo[narrowingKey, *Class]
+	parts                                                         cache[[]mir.Reg]
+	groupNames                                                    lazy[[]string]
+	supers                                                        memo[superKey, mir.Reg]
+	byIndex                                                       memo[fileAndWidth, map[int]mir.Reg]
 	saved                                                         memo[[2]string, []mir.Reg] // by triple and convention
 	subtargets                                                    memo[[3]string, *Subtarget]
 }
@@ -185,10 +189,21 @@ func (t *Target) PropertyNames() []string {
 	return t.properties.get(func() []string { return slices.Concat(table.CommonProperties, t.table.List("properties")) })
 }
 
-// OperandNames lists in order the names that operands have.
+// OperandNames lists in order the names that operands and their groups have.
 func (t *Target) OperandNames() []string {
 	return t.operandNames.get(func() []string { return slices.Clip(t.table.List("operands")) })
 }
+
+// OperandGroup returns the names of the operands that a name such as "address" stands for, or nil.
+func (t *Target) OperandGroup(name string) []string { return t.table.Find("group", name).Words(0) }
+
+// OperandGroupNames lists in order the names that OperandGroup knows.
+func (t *Target) OperandGroupNames() []string {
+	return t.groupNames.get(func() []string { return slices.Collect(t.table.Names("group", "")) })
+}
+
+// NamesByRole reports whether the names of operands are derived from their roles and positions, and are not the target's own.
+func (t *Target) NamesByRole() bool { return t.table.Find("list", "names-by-role") != nil }
 
 // DisjointSpaces reports whether no address of space a names a byte of space b.
 func (t *Target) DisjointSpaces(a, b int) bool {

@@ -27,7 +27,7 @@ type Function struct {
 	ahead     *regionsAhead
 	behind    *regionsBehind
 	parting   []int32
-	live      map[mir.Reg]*liveness
+	live      map[livenessKey]*liveness
 	following []*liveness // the values of live
 
 	indexes          [][]*blockIndex // by block

@@ -108,7 +108,16 @@ func (a *Function) dutyOf(r mir.Reg) duty {
 func (a *Function) listedAsReserved(r mir.Reg) bool {
 	info := a.target.Register(r)
 	return slices.ContainsFunc(a.frame().reserved, func(listed mir.Reg) bool {
-		return a.target.Overlap(listed, r) && (info == nil || len(info.Units) > 2 || a.target.Covers(listed, r))
+		switch {
+		case !a.target.Overlap(listed, r):
+			return false
+		case info == nil || a.target.Covers(listed, r):
+			return true
+		}
+		// Were r reserved, the header would list its part of two units, and not just a half of that.
+		return len(info.Units) > 2 && (info.IsTuple() || !slices.ContainsFunc(a.target.Parts(r), func(part mir.Reg) bool {
+			return part != listed && len(a.target.Register(part).Units) == 2 && a.target.Covers(part, listed) && !a.target.Covers(listed, part)
+		}))
 	})
 }
 

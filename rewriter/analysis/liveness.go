@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -19,11 +20,23 @@ func (a *Function) LiveBefore(r mir.Reg, b *mir.Block, next *mir.Instr) bool {
 	case r.IsPhysical() && a.target.Reserved(r):
 		return !a.target.Constant(r)
 	case r.IsPhysical():
-		return a.dutyOf(r) == throughout || a.physicalLiveness(r).liveBefore(b, next)
+		return a.dutyOf(r) == throughout || a.physicalLiveness(r, false).liveBefore(b, next)
 	case r.IsVirtual() && a.f.VRegs[r].NumUses > 0:
 		return a.virtualLiveness(r).liveBefore(b, next)
 	}
 	return false
+}
+
+// UsedBefore is LiveBefore for a physical register, without what only keeps LLVM's books: the liveins of blocks,
+// and operands that name the whole of a register of which the instruction reads one part.
+func (a *Function) UsedBefore(r mir.Reg, b *mir.Block, next *mir.Instr) bool {
+	return a.LiveBefore(r, b, next) && (!r.IsPhysical() || a.dutyOf(r) == throughout || a.physicalLiveness(r, true).liveBefore(b, next))
+}
+
+// livenessKey names what is known of a physical register, for LiveBefore or for UsedBefore.
+type livenessKey struct {
+	reg  mir.Reg
+	used bool
 }
 
 // liveness is what is known of one register. It learns about a block when a
@@ -35,6 +48,10 @@ type liveness struct {
 	index func(*mir.Block) []*mir.Instr
 	// local means that no block reads a value from before its start.
 	local bool
+	// unlisted means that liveins are no reads.
+	unlisted bool
+	// unwound, if not nil, gives the parts that a successor gets from the unwinder, and not from the block.
+	unwound func(b, succ *mir.Block) parts
 }
 
 type blockLiveness struct {
@@ -64,7 +81,15 @@ func (l *liveness) liveBefore(b *mir.Block, next *mir.Instr) bool {
 		return exposed != 0
 	}
 	l.solve(b.Succs)
-	return slices.ContainsFunc(b.Succs, func(s *mir.Block) bool { return l.blocks[s].in&passed != 0 })
+	return slices.ContainsFunc(b.Succs, func(s *mir.Block) bool { return l.flowing(b, s)&passed != 0 })
+}
+
+// flowing returns the parts that a solved successor needs from b.
+func (l *liveness) flowing(b, succ *mir.Block) parts {
+	if in := l.blocks[succ].in; in == 0 || l.unwound == nil {
+		return in
+	}
+	return l.blocks[succ].in &^ l.unwound(b, succ)
 }
 
 // scan returns the parts that the instructions from an Order on read before writing
@@ -106,8 +131,9 @@ func (l *liveness) solve(blocks []*mir.Block) {
 			continue
 		}
 		state.exposed, state.passed = l.scan(&state.accesses, 0, false)
-		listed := l.named(b.LiveIns)
-		state.exposed, state.passed = state.exposed|listed, state.passed&^listed
+		if listed := l.named(b.LiveIns); !l.unlisted {
+			state.exposed, state.passed = state.exposed|listed, state.passed&^listed
+		}
 		state.in, state.solved = state.exposed, true
 		if state.passed != 0 {
 			changed, work = append(changed, b), append(work, b.Succs...)
@@ -121,7 +147,7 @@ func (l *liveness) solve(blocks []*mir.Block) {
 		}
 		before := state.in
 		for _, s := range b.Succs {
-			state.in |= l.blocks[s].in & state.passed
+			state.in |= l.flowing(b, s) & state.passed
 		}
 		if state.in != before {
 			changed = append(changed, b.Preds...)
@@ -152,12 +178,24 @@ func (l *liveness) update(i *mir.Instr) {
 }
 
 // physicalLiveness returns what is known of r. That is kept, and follows the edits.
-func (a *Function) physicalLiveness(r mir.Reg) *liveness {
-	if l := a.live[r]; l != nil {
+func (a *Function) physicalLiveness(r mir.Reg, used bool) *liveness {
+	if l := a.live[livenessKey{r, used}]; l != nil {
 		return l
 	}
 	l := &liveness{divided: dividePhysical(a.target, r), blocks: map[*mir.Block]*blockLiveness{}}
-	l.mayKeep = a.MayKeep
+	if l.mayKeep = a.MayKeep; used {
+		l.unlisted, l.ignores = true, a.onlyNamesMore
+	}
+	if a.hasSideEntries() {
+		l.unwound = func(b, succ *mir.Block) parts {
+			if !a.IsLandingPad(succ) {
+				return 0
+			} else if exit := a.SideExit(b); exit != nil && a.is(exit, targets.IsCall) {
+				return l.access(exit).kills
+			}
+			return 0
+		}
+	}
 	if a.dutyOf(r) == givenBack || a.hasSideEntries() {
 		l.unseen = func(i *mir.Instr) (read parts) {
 			if a.handsOver(i, r) {
@@ -181,9 +219,9 @@ func (a *Function) physicalLiveness(r mir.Reg) *liveness {
 		return accesses
 	}
 	if a.live == nil {
-		a.live = map[mir.Reg]*liveness{}
+		a.live = map[livenessKey]*liveness{}
 	}
-	a.live[r] = l
+	a.live[livenessKey{r, used}] = l
 	a.following = append(a.following, l)
 	return l
 }

@@ -28,6 +28,8 @@ type divided struct {
 	unseen func(i *mir.Instr) parts
 	// mayKeep, if not nil, tells the definitions that are not sure to happen.
 	mayKeep func(i *mir.Instr, def *mir.Operand) bool
+	// ignores, if not nil, tells the uses that do not count.
+	ignores func(i *mir.Instr, use *mir.Operand) bool
 }
 
 func (d divided) access(i *mir.Instr) access {
@@ -45,8 +47,9 @@ func (d divided) access(i *mir.Instr) access {
 			some, _ := d.touched(o)
 			acc.internal |= some
 		case isRead(i, o):
-			some, _ := d.touched(o)
-			acc.reads |= some
+			if some, _ := d.touched(o); some != 0 && (d.ignores == nil || !d.ignores(i, o)) {
+				acc.reads |= some
+			}
 		}
 	}
 	return acc
@@ -102,6 +105,39 @@ func dividePhysical(t *targets.Target, r mir.Reg) divided {
 	}}
 }
 
+// onlyNamesMore reports whether the implicit operand use is there to end the life of a register, of which i reads only an explicit part.
+func (a *Function) onlyNamesMore(i *mir.Instr, use *mir.Operand) bool {
+	op := a.target.Opcode(i.Op)
+	overlaps := func(r mir.Reg) bool { return a.overlap(r, use.Reg) }
+	if op == nil || use.Flags&mir.Implicit == 0 || use.Flags&mir.Killed == 0 || op.Is(targets.IsVariadic) && !op.Is(targets.IsMeta) ||
+		op.Is(targets.IsCall) || op.Is(targets.IsReturn) || slices.ContainsFunc(op.ImplicitUses, overlaps) {
+		return false
+	}
+	passesOn := func(o mir.Operand) bool { return o.IsDef() && o.Flags&mir.Implicit != 0 && overlaps(o.Reg) }
+	return !slices.ContainsFunc(i.Ops, passesOn) && slices.ContainsFunc(i.Explicit(), func(o mir.Operand) bool {
+		return isRead(i, &o) && o.Reg != use.Reg && a.target.Covers(use.Reg, o.Reg)
+	})
+}
+
+// Remainder returns registers that together are all of r but for the given ones. That is r itself
+// if its other parts have no names, or if it is set aside as a whole.
+func (a *Function) Remainder(r mir.Reg, without []mir.Reg) []mir.Reg {
+	whole := a.target.Register(r)
+	if whole == nil || len(without) == 0 || a.dutyOf(r) == throughout {
+		return []mir.Reg{r}
+	}
+	var rest []mir.Reg
+	for _, part := range a.target.Parts(r) {
+		if !slices.ContainsFunc(slices.Concat(without, rest), func(other mir.Reg) bool { return a.overlap(other, part) }) {
+			rest = append(rest, part)
+		}
+	}
+	if divided := dividePhysical(a.target, r); divided.named(slices.Concat(without, rest)) != divided.all || len(whole.Units) > maxParts {
+		return []mir.Reg{r}
+	}
+	return rest
+}
+
 // indivisibleByMasks returns registers within r that a call either preserves or
 // loses whole. A mask that clobbers a tuple may well preserve some of it.
 func indivisibleByMasks(t *targets.Target, r mir.Reg) []mir.Reg {
@@ -114,7 +150,7 @@ func indivisibleByMasks(t *targets.Target, r mir.Reg) []mir.Reg {
 		return []mir.Reg{r}
 	}
 	var words []mir.Reg
-	for k := 0; info.Index >= 0 && k < info.Bits/wordBits; k++ {
+	for k := 0; info.IsTuple() && k < info.Bits/wordBits; k++ {
 		if word := t.RegisterAt(info.File, info.Index+k, wordBits); word != mir.NoReg {
 			words = append(words, word)
 		}

@@ -26,6 +26,31 @@ commutes:
               "MADD[WX]rrr", "MSUB[WX]rrr", "[SU]MADDLrrr", "[SU]MSUBLrrr", "[SU]MULHrr",
               "ADDv*i*", "MULv*i8", "MULv*i16", "MULv*i32", "ANDv*i8", "ORRv*i8", "EORv*i8"]
 
+# With these sources swapped, the condition has to change too. AL and NV both mean always.
+mirrors:
+  - opcodes: ["CSEL[WX]r", "FCSEL[HSD]rrr", F128CSEL]
+    swap: [1, 2]
+    at: 3
+    exchanged: [[0, 1], [2, 3], [4, 5], [6, 7], [8, 9], [10, 11], [12, 13]]
+
+roles:
+  - {opcodes: ["CS*[WX]r", "FCSEL[HSD]rrr", F128CSEL, "CCM[NP][WX][ri]", "FCCMP*rr"], as: [cond]}
+  - {opcodes: [Bcc, BCcc], as: [cond, target]}
+  - opcodes: ["LDR*ui", "STR*ui", PRFMui, PRFUMi, "LDUR*i", "STUR*i", "LDTR*i", "STTR*i", "LDAPUR*i", "STLUR*i",
+              "LDP[WXSDQ]i", LDPSWi, "STP[WXSDQ]i", "LDNP[WXSDQ]i", "STNP[WXSDQ]i"]
+    as: [base, offset]
+  - {opcodes: ["LD[RP]*pre", "LD[RP]*post", "ST[RP]*pre", "ST[RP]*post"], as: [base, step]}
+  - {opcodes: ["LDR*ro[WX]", "STR*ro[WX]", "PRFMro[WX]"], as: [base, index, signed, scaled]}
+groups: {address: base offset}
+
+# The stack pointer and the zero register share the encoding 31, so they have no index.
+files:
+  - {name: gpr, classes: [gpr64all, gpr32all, "?seqpairsclass"], numbered: [gpr64common, gpr32common, xseqpairsclass, wseqpairsclass]}
+  - name: fpr
+    classes: &floats [fpr8, fpr16, fpr32, fpr64, fpr128, qq, qqq, qqqq, dd, ddd, dddd, zpr]
+    numbered: *floats
+  - {name: predicate, classes: [ppr, pnr], numbered: [ppr, pnr]}
+
 clearsUpperBits: true
 aliases: {native: generic} # which CPU that is, only the machine that ran llc knows
 assembler: {source: AArch64AsmParser.cpp, entrySize: 36}

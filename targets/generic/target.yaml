@@ -18,3 +18,16 @@ properties:
 commutes:
   - {with: [isCommutable]}
   - {opcodes: [G_FMA, G_FMAD, G_STRICT_FMA, G_UADDE, G_SADDE]}
+
+# With these sources swapped, the predicate has to change too.
+mirrors:
+  - opcodes: [G_ICMP]
+    swap: [2, 3]
+    at: 1
+    exchanged: [[intpred(slt), intpred(sgt)], [intpred(sle), intpred(sge)], [intpred(ult), intpred(ugt)], [intpred(ule), intpred(uge)]]
+    kept: [intpred(eq), intpred(ne)]
+  - opcodes: [G_FCMP]
+    swap: [2, 3]
+    at: 1
+    exchanged: [[floatpred(olt), floatpred(ogt)], [floatpred(ole), floatpred(oge)], [floatpred(ult), floatpred(ugt)], [floatpred(ule), floatpred(uge)]]
+    kept: [floatpred(oeq), floatpred(one), floatpred(ueq), floatpred(une), floatpred(ord), floatpred(uno), floatpred(true), floatpred(false)]

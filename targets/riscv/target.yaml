@@ -20,6 +20,24 @@ landingMarkers: {AUIPC: [x0]} # LPAD
 commutes:
   - opcodes: [ADD, ADDW, AND, OR, XOR, XNOR, MUL, MULW, MULH, MULHU, MIN, MINU, MAX, MAXU]
 
+# With these sources swapped, the condition has to change too.
+mirrors:
+  - {opcodes: ["Select_*_Using_CC_GPR", "PseudoCCMOVGPR*"], swap: [4, 5], at: 3, exchanged: [[0, 1], [2, 3], [4, 5]]}
+  - {opcodes: [BEQ, BNE], swap: [0, 1]}
+
+roles:
+  - {type: 78, as: [cond]}
+  - {opcodes: [BEQ, BNE, BLT, BGE, BLTU, BGEU], as: [target]}
+  - opcodes: ["L[BHWD]", "L[BHW]U", "S[BHWD]", "F[LS][HWDQ]", "[LS][HW]_INX", "[LS]D_RV32", "PREFETCH_[IRW]",
+              "C_[LS][BHWD]", "C_L[BH]U", "C_[LS][WD]SP", "C_F[LS][WD]", "C_F[LS][WD]SP"]
+    as: [base, offset]
+groups: {address: base offset}
+
+files:
+  - {name: gpr, classes: &integers [gpr, gprf32, gprf16, gprpair], numbered: *integers}
+  - {name: fpr, classes: &floats [fpr16, fpr32, fpr64, fpr128], numbered: *floats}
+  - {name: vector, classes: &vectors [vr, vrm2, vrm4, vrm8], numbered: *vectors}
+
 aliases: {native: generic} # which CPU that is, only the machine that ran llc knows
 assembler: {source: RISCVAsmParser.cpp, entrySize: 16}
 modeFeatures: [32bit, 64bit]

@@ -36,7 +36,35 @@ commutes:
               "VPADD[BWDQ]rr", "VPMULL[WD]rr", VPANDrr, VPORrr, VPXORrr,
               "VPADD[BWDQ]Yrr", "VPMULL[WD]Yrr", VPANDYrr, VPORYrr, VPXORYrr]
 
+# With these sources swapped, the condition has to change too.
+mirrors:
+  - opcodes: ["CMOV[136]?rr", "CMOV[136]?rr_ND", "CMOV_*"]
+    swap: [1, 2]
+    at: 3
+    exchanged: [[0, 1], [2, 3], [4, 5], [6, 7], [8, 9], [10, 11], [12, 13], [14, 15]]
+  - {opcodes: &integerCompares ["VPCMP[BWDQ]Z*rri", "VPCMPU[BWDQ]Z*rri"], swap: [1, 2], at: 3, exchanged: [[1, 6], [2, 5]], kept: [0, 3, 4, 7]}
+  - opcodes: &floatCompares ["VCMP*rri"]
+    swap: [1, 2]
+    at: 3
+    exchanged: [[1, 14], [2, 13], [5, 10], [6, 9], [17, 30], [18, 29], [21, 26], [22, 25]]
+    kept: [0, 3, 4, 7, 8, 11, 12, 15, 16, 19, 20, 23, 24, 27, 28, 31]
+
+# The five operands of an address are found by their classes.
+roles:
+  - {type: 14, as: [cond]}
+  - {opcodes: ["CMOV_*"], as: [cond]}
+  - {opcodes: *integerCompares, as: [cond]}
+  - {opcodes: *floatCompares, as: [cond]}
+groups: {address: base scale index disp segment}
+
+files:
+  - {name: gpr, classes: [gr8, gr16, gr32, gr64], numbered: [gr8, gr16, gr32, gr64], except: [ah, bh, ch, dh, rip]}
+  - {name: vector, classes: &vectors [vr128x, vr256x, vr512], numbered: *vectors}
+  - {name: mask, classes: &masks [vk64, vk16pair], numbered: *masks}
+  - {name: mmx, classes: [vr64], numbered: [vr64]}
+
 clearsUpperBits: true
+keepsUpperBits: [gr8, gr16]
 aliases: {native: generic} # which CPU that is, only the machine that ran llc knows
 assembler: {source: X86AsmParser.cpp, entrySize: 16}
 modeFeatures: [32bit-mode, 64bit-mode]

@@ -21,6 +21,8 @@ type Line struct {
 	Flags    mir.InstrFlags
 	FlagsOf  []Name
 	Exactly  bool
+	Either   bool
+	Lanewise bool
 	Opcodes  *SetExpr
 	Computed *Expr // in place of Opcodes
 	ByName   bool  // the operands stand in brackets
@@ -161,6 +163,10 @@ func (l *Line) flags(p *lineParser) error {
 			l.Flags |= mir.InstrFlag(p.next().Value)
 		case p.accept("exactly"):
 			l.Exactly = true
+		case t.Value == "either" && p.qualifiesOpcode():
+			l.Either = p.accept("either")
+		case t.Value == "lanewise" && p.qualifiesOpcode():
+			l.Lanewise = p.accept("lanewise")
 		case t.Value == "flags" && p.second().Value == "(":
 			p.next()
 			for more := p.accept("("); more; more = p.accept(",") {
@@ -176,6 +182,13 @@ func (l *Line) flags(p *lineParser) error {
 			return nil
 		}
 	}
+}
+
+// qualifiesOpcode reports whether the next word, which is no keyword and so may name a set, stands before the opcode or its flags.
+func (p *lineParser) qualifiesOpcode() bool {
+	next := p.second()
+	return next.Type == Word && next.Pos.Line == p.Peek().Pos.Line &&
+		(unicode.IsUpper(rune(next.Value[0])) || mir.InstrFlag(next.Value) != 0 || next.Value == "exactly")
 }
 
 func (l *Line) opcode(p *lineParser) (err error) {

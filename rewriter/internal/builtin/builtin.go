@@ -41,6 +41,7 @@ var Topics = sync.OnceValue(func() []Topic {
 		{"Registers and operands", registers()},
 		{"Known and demanded bits", bits()},
 		{"Classes and types", classes()},
+		{"Vectors", vectors()},
 		{"Memory", memory()},
 		{"Blocks and places", blocks()},
 		{"Control flow", flow()},

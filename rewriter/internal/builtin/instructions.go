@@ -37,9 +37,9 @@ func instructions() []*dsl.Function {
 			func(_ *frame, a []value) value {
 				return dsl.BoolValue(a[0].Instr().Flags&mir.InstrFlag(a[1].Text()) != 0)
 			}),
-		function("hasOperand", []dsl.Param{param("op", dsl.Opcode), naming("operand")}, dsl.Bool, pure, "Whether an opcode has an operand of that name.",
+		function("hasOperand", []dsl.Param{param("op", dsl.Opcode), naming("operand")}, dsl.Bool, pure, "Whether an opcode has the operand, or the group of operands, of that name.",
 			func(f *frame, a []value) value {
-				return dsl.BoolValue(f.OpcodeOf(a[0]).OperandIndex(a[1].Symbol()) >= 0)
+				return dsl.BoolValue(f.OpcodeOf(a[0]).HasOperand(a[1].Symbol()))
 			}),
 		function("clobbers", []dsl.Param{inst, param("r", dsl.Reg)}, dsl.Bool, watched, "Whether it writes any part of r, by an operand or a call's register mask.",
 			func(f *frame, a []value) value { return dsl.BoolValue(analyses(f).Writes(a[0].Instr(), a[1].Reg())) }),

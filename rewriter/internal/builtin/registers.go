@@ -56,12 +56,16 @@ func registers() []*dsl.Function {
 		member(dsl.Reg, "sub", dsl.String, watched, `Its sub-register index, or "".`, func(_ *frame, r value) value { return dsl.StringValue(r.Sub().String()) }),
 		function("subreg", append(reg, naming("sub-register")), dsl.Reg, watched, "A part of the register, or nil.",
 			func(f *frame, a []value) value { return f.SubRegister(a[0], a[1].Symbol()) }),
+		function("superreg", append(reg, naming("sub-register"), param("c", dsl.Class)), dsl.Reg, watched,
+			"The register of that class which has the physical register r as that part, or nil.", func(f *frame, a []value) value {
+				if !a[0].Reg().IsPhysical() {
+					return value{}
+				}
+				return physical(f.Target.SuperRegister(a[0].Reg(), a[1].Symbol(), a[2].Class()))
+			}),
 		function("register", []dsl.Param{param("file", dsl.String), param("index", dsl.Int), param("bits", dsl.Int)}, dsl.Reg, pure,
 			"The physical register of that width which starts at that index of a file, or nil.", func(f *frame, a []value) value {
-				if r := f.Target.RegisterAt(a[0].Text(), int(a[1].Int), int(a[2].Int)); r != mir.NoReg {
-					return dsl.RegValue(r, 0)
-				}
-				return value{}
+				return physical(f.Target.RegisterAt(a[0].Text(), int(a[1].Int), int(a[2].Int)))
 			}),
 		test(dsl.Reg, "isVirtual", "Whether it is virtual.", func(r value) bool { return r.Reg().IsVirtual() }),
 		test(dsl.Reg, "isPhysical", "Whether it is physical.", func(r value) bool { return r.Reg().IsPhysical() }),
@@ -97,6 +101,14 @@ func registers() []*dsl.Function {
 			return value{}
 		}),
 	}
+}
+
+// physical is nil for NoReg.
+func physical(r mir.Reg) value {
+	if r == mir.NoReg {
+		return value{}
+	}
+	return dsl.RegValue(r, 0)
 }
 
 func users(f *frame, r value) value {

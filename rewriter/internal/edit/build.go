@@ -106,12 +106,15 @@ func (b *builder) line(line *dsl.BuildLine) (why *transaction.Failure) {
 			i.Mem = carried.Instr.Mem
 		}
 	}
-	if line.ByName {
+	switch {
+	case line.Lanewise:
+		why = b.lanewise(line, b.opcode)
+	case line.ByName:
 		why = b.byName(line, carried)
-	} else {
+	default:
 		why = b.byPosition(line)
 	}
-	if why != nil {
+	if i = b.instr; why != nil {
 		return why
 	}
 	b.addImplicit(carried)
@@ -171,13 +174,15 @@ func (b *builder) byName(line *dsl.BuildLine, carried *dsl.View) (why *transacti
 	if len(line.Defs) > int(i.NumDefs) {
 		return transaction.Failf("%s does not have %d results", op.Name, len(line.Defs))
 	}
+	// Where names come from roles, they differ between opcodes that a line which uses none may well mean alike.
+	positional := len(line.Uses) == 0 && carried != nil && b.Target.NamesByRole()
 	for k := 0; k < count && why == nil; k++ {
 		info, isDef := b.info(k), k < int(i.NumDefs)
 		if use := named(line, info.Name); use != nil {
 			why = b.add(use, isDef)
 		} else if k < len(line.Defs) {
 			why = b.add(&line.Defs[k], true)
-		} else if v := carry(carried, info.Name, k); !v.IsNil() {
+		} else if v := carry(carried, info.Name, k, positional); !v.IsNil() {
 			why = b.addValue(v, isDef, true, 0)
 		} else if info.Default != nil {
 			why = b.addValue(dsl.IntValue(*info.Default), false, false, 0)
@@ -198,11 +203,11 @@ func named(line *dsl.BuildLine, name mir.Sym) *dsl.BuildOperand {
 }
 
 // carry returns the operand of that name or, where operands have no names, at that position.
-func carry(from *dsl.View, name mir.Sym, at int) dsl.Value {
+func carry(from *dsl.View, name mir.Sym, at int, positional bool) dsl.Value {
 	if from == nil {
 		return dsl.Value{}
 	}
-	if name != 0 && from.Opcode != nil && len(from.Opcode.Operands) > 0 && from.Opcode.Operands[0].Name != 0 {
+	if !positional && name != 0 && from.Opcode != nil && len(from.Opcode.Operands) > 0 && from.Opcode.Operands[0].Name != 0 {
 		at = from.Index(name)
 	}
 	return from.Operand(at)

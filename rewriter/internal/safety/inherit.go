@@ -143,7 +143,7 @@ func (c *Change) inheritImplicit(old *mir.Instr) {
 		switch part := slices.IndexFunc(old.Explicit(), names); {
 		case part >= 0 && old.Ops[part].IsDef():
 			// The result is part of a register that it starts, or whose other parts live on.
-			if heir := c.lastWriter(&old.Ops[part]); heir != nil && c.widens(old, old.Ops[part].Reg) {
+			if heir := c.heirOf(&old.Ops[part]); heir != nil && c.widens(old, old.Ops[part].Reg) {
 				adopt(heir.Parent, o)
 			}
 		case part >= 0 || o.IsDef():

@@ -29,23 +29,31 @@ func (c *Change) obligeResults(i *mir.Instr) *transaction.Failure {
 		if o.Place = place; o.Preserved || c.Waived&dsl.Liveness != 0 {
 			continue
 		}
-		if taken, why := c.takesOver(o.Def); why != nil {
+		written, why := c.takenOver(o.Def)
+		if why != nil {
 			return why
-		} else if !taken && c.liveAt(o.Def.Reg, place) {
-			c.CaseChecks = append(c.CaseChecks, o)
+		} else if c.coverAll(written, o.Def) {
+			continue
+		}
+		for _, o.Def = range c.freshParts(o.Def, written) {
+			if c.liveAt(o.Def.Reg, place) {
+				c.CaseChecks = append(c.CaseChecks, o)
+			}
 		}
 	}
 	return nil
 }
 
-// takesOver reports whether the instructions that go wrote all that def does.
+// takenOver returns the operands by which the instructions that go wrote any of what def does.
 // It refuses if one of them stood elsewhere, and something between needs the register.
-func (c *Change) takesOver(def *mir.Operand) (bool, *transaction.Failure) {
-	var written []*mir.Operand
+func (c *Change) takenOver(def *mir.Operand) (written []*mir.Operand, _ *transaction.Failure) {
 	for _, i := range c.Going {
 		for k := range i.Ops {
 			old := &i.Ops[k]
 			if !old.IsDef() || !c.Overlap(old.Reg, def.Reg) || i != c.Replaced && old.Flags&mir.Implicit != 0 {
+				continue
+			}
+			if explicit := def.IsDef() && def.Flags&mir.Implicit == 0; explicit && c.passesThrough(old) {
 				continue
 			}
 			if i.Block != c.Block && !c.Analyses().Dominates(i.Block, c.Block) {
@@ -55,14 +63,14 @@ func (c *Change) takesOver(def *mir.Operand) (bool, *transaction.Failure) {
 				continue
 			}
 			if other := c.way(i).Toucher(old.Reg, c.stays); other != nil {
-				return false, c.Refuse(dsl.Liveness, "it would move the write of %s across %s", c.RegName(old.Reg), c.Describe(other))
+				return nil, c.Refuse(dsl.Liveness, "it would move the write of %s across %s", c.RegName(old.Reg), c.Describe(other))
 			}
 			if why := c.checkSplit(i, old.Reg); why != nil {
-				return false, why
+				return nil, why
 			}
 		}
 	}
-	return c.coverAll(written, def), nil
+	return written, nil
 }
 
 // coverAll reports whether operands together name all of def's register.
@@ -85,7 +93,7 @@ func (c *Change) obligeDrops(i *mir.Instr) {
 	for k := range i.Ops {
 		if def := &i.Ops[k]; def.IsDef() && def.Reg != mir.NoReg {
 			o := c.Oblige(transaction.Drops, i, def)
-			o.Place, o.Heir = dsl.PlaceValue(i.Block, i.Next), c.lastWriter(def)
+			o.Place, o.Heir = dsl.PlaceValue(i.Block, i.Next), c.heirOf(def)
 			c.RuleChecks = append(c.RuleChecks, o)
 		}
 	}
@@ -142,7 +150,7 @@ func (j *Judge) checkDrop(o *transaction.Obligation) *transaction.Failure {
 			switch def := &e.Instr.Ops[k]; {
 			case !def.IsDef() || !j.Overlap(def.Reg, r):
 			case (def.Flags|o.Def.Flags)&mir.Implicit == 0 || j.sameOperation(e.Instr, o.Instr) ||
-				def.Same(o.Def) && j.isExtra(e.Instr, def) && j.isExtra(o.Instr, o.Def):
+				def.Same(o.Def) && j.isExtra(e.Instr, def) && j.isExtra(o.Instr, o.Def) || def.Flags&mir.Implicit == 0 && j.abandons(o.Def, o.Place):
 				anew = append(anew, def)
 			default:
 				other = e.Instr

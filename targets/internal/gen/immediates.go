@@ -85,7 +85,7 @@ func (g *generator) values(number, k int) string {
 	switch g.addressPart(op, k) {
 	case "scale":
 		return "1:2 4:8:4"
-	case "displacement":
+	case "disp":
 		return table.Values{{First: math.MinInt32, Last: math.MaxInt32, Step: 1}}.Field()
 	}
 	for _, rule := range g.facts.Immediates {
@@ -116,7 +116,7 @@ func immediatesOf(op *opcode) (indices []int) {
 	return indices
 }
 
-var addressParts = []string{"base", "scale", "index", "displacement", "segment"}
+var addressParts = []string{"base", "scale", "index", "disp", "segment"}
 
 // addressPart says which part of an X86 address operand k is, or returns "".
 func (g *generator) addressPart(op *opcode, k int) string {

@@ -42,7 +42,14 @@ type facts struct {
 	Files                                    []struct {
 		Name    string
 		Classes []string
+		// Numbered are the classes whose registers have their encoding as their index. Of two with one index and width, the first is found by them.
+		Numbered []string
+		Except   []string // registers of those classes that have no index
 	}
+	Roles           []role
+	Groups          map[string]string // names of operands
+	Mirrors         []mirror
+	KeepsUpperBits  []string `yaml:"keepsUpperBits"`
 	Constant, Frame []string
 	PreserveAll     []string `yaml:"preserveAll"`
 	Systems         []system
@@ -120,6 +127,7 @@ type dump struct {
 		Name     string
 		Units    []int
 		Subs     map[string]string
+		Encoding int
 		Constant bool
 	}
 	Classes []struct {

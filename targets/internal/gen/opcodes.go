@@ -59,11 +59,15 @@ func (g *generator) addOpcodes(shared bool) error {
 			operands = append(operands, g.operand(op, k)+g.immediate(number, k))
 		}
 		traits := g.out.Share("traits", strings.Join(op.properties, " "), strings.Join(op.Defs, " "), strings.Join(op.Uses, " "))
-		g.out.Add("opcode", op.Name, g.out.Share("operands", operands...), traits, g.support(number), table.Pairs(related), g.commuted(op))
+		mirrored, err := g.mirrored(op)
+		if err != nil {
+			return err
+		}
+		g.out.Add("opcode", op.Name, g.out.Share("operands", operands...), traits, g.support(number), table.Pairs(related), g.commuted(op), mirrored)
 	}
 	g.out.List("properties", slices.Sorted(maps.Keys(own)))
 	g.out.List("relations", slices.DeleteFunc(slices.Clone(relationOrder), func(name string) bool { return !relations[name] }))
-	g.out.List("operands", slices.Sorted(slices.Values(g.facts.OperandNames)))
+	g.addOperandNames()
 	return nil
 }
 
@@ -98,6 +102,9 @@ func (g *generator) name(op *opcode) error {
 		if s.picks(op) && !op.is(s.Name) {
 			op.properties = append(op.properties, s.Name)
 		}
+	}
+	if g.facts.Roles != nil && !op.Shared {
+		return g.giveRoles(op)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,6 +23,7 @@ func (g *generator) addRegisters() {
 			}
 		}
 	}
+	indices := g.numberRegisters(bits)
 	tuples := map[string][]string{}
 	constant := slices.Clone(g.facts.Constant)
 	for _, r := range g.llvm.Registers {
@@ -29,7 +31,9 @@ func (g *generator) addRegisters() {
 			constant = append(constant, r.Name)
 		}
 		shape, index := table.ShapeOf(r.Name)
-		if shape.Parts == 0 || !slices.Contains(files, shape.Stem) {
+		if number, ok := indices[r.Name]; ok {
+			index = number
+		} else if shape.Parts == 0 || !slices.Contains(files, shape.Stem) {
 			index = -1
 		} else if fileOf[r.Name] = shape.Stem; shape.Parts > 1 {
 			tuples[shape.Stem] = append(tuples[shape.Stem], r.Name)
@@ -56,8 +60,46 @@ func (g *generator) addRegisters() {
 	if g.facts.ClearsUpperBits {
 		g.out.List("clears-upper-bits", []string{"true"})
 	}
+	g.out.List("keeps-upper-bits", g.facts.KeepsUpperBits)
 	g.out.List("frame", g.facts.Frame)
 	g.out.List("placeholders", g.facts.Placeholders)
+}
+
+// numberRegisters returns the index of each register of a numbered class, and adds the records that lead back to them.
+func (g *generator) numberRegisters(bits map[string]int) map[string]int {
+	encodings, indices := map[string]int{}, map[string]int{}
+	for _, r := range g.llvm.Registers {
+		encodings[r.Name] = r.Encoding
+	}
+	for _, file := range g.facts.Files {
+		byWidth := map[int]map[string]string{}
+		for _, name := range file.Numbered {
+			for _, member := range g.membersOf(name) {
+				if slices.Contains(file.Except, member) {
+					continue
+				}
+				indices[member] = encodings[member]
+				if byWidth[bits[member]] == nil {
+					byWidth[bits[member]] = map[string]string{}
+				}
+				found, index := byWidth[bits[member]], strconv.Itoa(encodings[member])
+				found[index] = cmp.Or(found[index], member)
+			}
+		}
+		for width, found := range byWidth {
+			g.out.Add("numbered", file.Name+":"+strconv.Itoa(width), table.Pairs(found))
+		}
+	}
+	return indices
+}
+
+func (g *generator) membersOf(class string) []string {
+	for _, c := range g.llvm.Classes {
+		if c.Name == class {
+			return c.Members
+		}
+	}
+	return nil
 }
 
 // registerWidths gives a register the width of its widest class or, if it has

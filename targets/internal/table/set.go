@@ -1,6 +1,7 @@
 package table
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -62,6 +63,21 @@ func (s Set) Has(shape Shape, n int) bool {
 	return slices.ContainsFunc(s[shape], func(r Run) bool {
 		return r.First <= n && n <= r.Last && (n-r.First)%r.Stride == 0
 	})
+}
+
+// All yields the names in the set, in no fixed order.
+func (s Set) All() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for shape, runs := range s {
+			for _, run := range runs {
+				for n := run.First; n <= run.Last; n += run.Stride {
+					if !yield(shape.Name(n)) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // FormatSet writes names as words. A word is a name, or a run of names as

@@ -10,13 +10,16 @@
 //	family    NAME  the CPU that stands for it, then alternatives as in a condition
 //	feature   NAME  the features that it implies
 //	file      NAME  its tuples (a Set), whose records are left out
+//	group     NAME  the operands that this name stands for
 //	index     NAME  offset, bits, lane mask
 //	landing   NAME  the first operands with which this opcode is a landing marker
 //	list      NAME  words
 //	mask      NAME  the registers that it preserves (a Set)
+//	mirror    HASH  the index of an opcode's condition, condition=mirrored
 //	mode      N     index=class for operands whose class depends on the hardware mode, then alternatives
 //	needs     HASH  alternatives, one of which an opcode needs once a CPU or a feature is named
-//	opcode    NAME  operands, traits, support, relation=opcode, commuted opcode and operand order
+//	numbered  FILE:BITS  index=register, where the names do not say
+//	opcode    NAME  operands, traits, support, relation=opcode, commuted opcode and operand order, mirror and operand order
 //	operands  HASH  number of definitions, then key=value words for each operand
 //	register  NAME  bits, file, index, units, index=sub-register
 //	rename    NAME  the register that llc prints for this implicit one, then alternatives

@@ -169,6 +169,7 @@ void addRegisters(Object &Out, const Machine &M) {
     Registers.push_back(Object{{"name", M.name(R)},
                                {"units", std::move(Units)},
                                {"subs", std::move(Subs)},
+                               {"encoding", TRI.getEncodingValue(R)},
                                {"constant", TRI.isConstantPhysReg(R)}});
   }
   for (const TargetRegisterClass *C : TRI.regclasses()) {
