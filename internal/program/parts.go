@@ -17,7 +17,7 @@ var (
 )
 
 func setting(value *term.Term) *semantics.Meaning {
-	return &semantics.Meaning{Results: []semantics.Result{{Slot: 0, Value: formula.Compile(value)}}}
+	return &semantics.Meaning{Word: 64, Results: []semantics.Result{{Slot: 0, Value: formula.Compile(value)}}}
 }
 
 // parts gives all the steps of an instruction, of which main is the chief one. The others fill the

@@ -159,7 +159,7 @@ func (p *Program) addPHI(b *Block, phi *mir.Instr) {
 
 func (p *Program) step(i *mir.Instr, named []Place, c *changes) (st Step, err error) {
 	st = Step{Instr: i, Target: -1, Places: make([]Place, 0, len(i.Ops)+len(named))}
-	in := semantics.Instance{Instr: i, Lanes: p.WaveSize, Widths: make([]int, len(i.Ops))}
+	in := semantics.Instance{Instr: i, Lanes: p.WaveSize, Widths: make([]int, len(i.Ops)), Extension: p.Extension(p.Function, i)}
 	// Far from a change, a target instruction's flags would only make values
 	// undefined, since random inputs have no reason to keep their promises.
 	if p.open != nil {

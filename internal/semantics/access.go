@@ -73,7 +73,7 @@ func (b *binder) temporary(m *Meaning) *term.Term {
 
 // part makes a meaning that only accesses memory.
 func (b *binder) part(a *Access) *Meaning {
-	m := &Meaning{PerLane: b.entry.perLane, Access: a}
+	m := &Meaning{PerLane: b.entry.perLane, Word: 64, Access: a}
 	for t := range a.Address.Term.All() {
 		if t.Op == term.Name && !slices.Contains(m.Reads, t.Slot) {
 			m.Reads = append(m.Reads, t.Slot)

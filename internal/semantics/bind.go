@@ -41,6 +41,8 @@ func (s *Set) bind(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
 		return &Meaning{Effect: true}, nil
 	case e != nil && e.move != 0 && int(b.instr.NumExplicit) < leastOperands[e.move]:
 		return &Meaning{Effect: true}, nil
+	case e != nil && e.move == Copy && in.Extension.Bits > 0 && in.Widths[0] == in.Widths[1]:
+		return in.Extension.meaning(in.Widths[1]), nil
 	case e != nil && e.move != 0:
 		return &Meaning{Move: e.move}, nil
 	}

@@ -91,6 +91,7 @@ func (l *loader) file(file File, isUsers bool) {
 		"examples":  l.examples,
 		"unitBits":  func(n *yaml.Node) { s.UnitBits = l.number(n, 1, 64) },
 		"registers": func(n *yaml.Node) { s.Registers = append(s.Registers, l.registers(n)...) },
+		"arguments": l.arguments,
 		"zero":      func(n *yaml.Node) { s.Zero = append(s.Zero, l.registers(n)...) },
 		"wholes": func(n *yaml.Node) {
 			l.pairs(n, func(class, bits *yaml.Node) {

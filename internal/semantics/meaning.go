@@ -95,6 +95,8 @@ type Instance struct {
 	Lanes  int
 	// Unordered asks for the values alone, so that a volatile or atomic access is no Effect.
 	Unordered bool
+	// Extension is what a copy may count on of its source.
+	Extension Extension
 	// Open has a bit for each constant operand whose value is to be read from its slot: an
 	// integer with its sign, or the bits of a float. OpenFlags are flags that are read from theirs.
 	Open      uint64
@@ -120,6 +122,7 @@ type shape struct {
 	operands string
 	// unordered is 1 + memoryBytes if that is all that counts of mem.
 	unordered int64
+	extension Extension
 }
 
 // maxBound limits the meanings that are remembered.
@@ -127,7 +130,7 @@ const maxBound = 1 << 15
 
 // Meaning returns what an instruction does on a CPU. An error is a fault in a formula.
 func (s *Set) Meaning(cpu *targets.Subtarget, in Instance) (*Meaning, error) {
-	key := shape{cpu, in.Instr.Op, [2]mir.InstrFlags{in.Flags, in.OpenFlags}, in.Instr.Mem, s.operandShapes(in), 0}
+	key := shape{cpu, in.Instr.Op, [2]mir.InstrFlags{in.Flags, in.OpenFlags}, in.Instr.Mem, s.operandShapes(in), 0, in.Extension}
 	if in.Unordered {
 		key.mem, key.unordered = "", 1+memoryBytes(in.Instr)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rewrite/rewrite/dsl/spell"
 	"github.com/rewrite/rewrite/internal/formula"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -30,6 +31,32 @@ type Part struct {
 type classWidth struct {
 	class *targets.Class
 	bits  *located
+}
+
+// Arguments are the registers that the usual calling convention fills in order. The first of the integers also has the result.
+type Arguments struct{ Integers, Floats []mir.Reg }
+
+// Extension says that a register holds a number of so many bits, extended by its sign or by zeros. The zero Extension says nothing.
+type Extension struct {
+	Bits   int
+	Signed bool
+}
+
+// meaning is that of a copy from such a register. It extends the number again, so that any input will do.
+func (e Extension) meaning(width int) *Meaning {
+	op := term.ZeroExtend
+	if e.Signed {
+		op = term.SignExtend
+	}
+	value := term.New(op, term.Int, formula.Slot(1, width), term.IntLiteral(int64(e.Bits)))
+	return &Meaning{Word: 64, Reads: []int{1}, Results: []Result{{0, formula.Compile(value)}}}
+}
+
+func (l *loader) arguments(n *yaml.Node) {
+	l.record(n, keys{
+		"integers": func(n *yaml.Node) { l.set.Arguments.Integers = l.registers(n) },
+		"floats":   func(n *yaml.Node) { l.set.Arguments.Floats = l.registers(n) },
+	})
 }
 
 func (l *loader) class(n *yaml.Node) *targets.Class {

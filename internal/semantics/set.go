@@ -33,9 +33,10 @@ type Set struct {
 	// from the low end. If it is 0, overlapping registers share their low bits.
 	UnitBits int
 	// Pointers has the width of each address space that is not 64 bits wide.
-	Pointers map[int]int
-	Wave     Wave
-	Examples Examples
+	Pointers  map[int]int
+	Wave      Wave
+	Arguments Arguments
+	Examples  Examples
 
 	wholes    []whole
 	parts     func() map[mir.Reg]Part

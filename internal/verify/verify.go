@@ -163,7 +163,8 @@ func (b *bench) compare(s Subject, after string, effort execute.Options) (execut
 	if err != nil {
 		return execute.Result{Reason: "the result cannot be read back: " + err.Error()}, nil
 	}
-	effort.Seed = b.Seed
+	original.Module = cmp.Or(s.Module, original.Module)
+	rewritten.Module, effort.Seed = original.Module, b.Seed
 	pair, err := program.NewPair(k.set, s.CPU, original, rewritten)
 	if err != nil {
 		return execute.Result{}, err

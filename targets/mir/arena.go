@@ -55,6 +55,6 @@ func (f *Function) release() {
 	a.vregs, a.places = f.VRegs, f.places
 	a.vregs.reset()
 	a.places.reset()
-	*f = Function{Name: f.Name, Line: f.Line, header: f.header}
+	*f = Function{Name: f.Name, Line: f.Line, Module: f.Module, header: f.header}
 	arenas.Put(a)
 }

@@ -4,6 +4,7 @@ import "iter"
 
 // Function is one machine function.
 type Function struct {
+	Module *Module // the IR of its file
 	Name   string
 	Line   int32    // where its document starts
 	Blocks []*Block // in layout order; those that an edit has Removed keep their places

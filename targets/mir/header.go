@@ -28,7 +28,7 @@ func (d *Document) Function() (*Function, error) {
 	if !d.IsFunction() {
 		return nil, d.ErrorAt(d.Line, "expected a machine function")
 	}
-	f := &Function{Line: d.Line, header: header{doc: d}}
+	f := &Function{Line: d.Line, Module: d.Module, header: header{doc: d}}
 	stopped := f.findFields(d)
 	if stopped != nil && stopped.message != outdented {
 		if plain := d.inPlainLayout(); plain != nil && f.findFields(plain) == nil {

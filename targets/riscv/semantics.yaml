@@ -2,6 +2,10 @@
 zero: [x0]
 widths:
   gpr: 'has("32bit") ? 32 : 64'
+# An argument or result that is marked signext or zeroext is extended to the whole register.
+arguments:
+  integers: [x10, x11, x12, x13, x14, x15, x16, x17]
+  floats: [f10_d, f11_d, f12_d, f13_d, f14_d, f15_d, f16_d, f17_d]
 
 functions:
   word(x): sext(x, 32)

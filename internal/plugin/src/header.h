@@ -1,6 +1,7 @@
 // What the engine is told about a function besides its instructions.
 #pragma once
 
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -31,8 +32,9 @@ public:
     const Function &F = MF.getFunction();
     std::string Name = plainName(F.getName());
     OS << "--- |\n  target triple = \""
-       << MF.getTarget().getTargetTriple().str() << "\"\n  " << declaration(F)
-       << Name << "() #0\n  attributes #0 = { " << attributes(F, MF.getTarget())
+       << MF.getTarget().getTargetTriple().str() << '"';
+    declarations(OS, MF, Name);
+    OS << "\n  attributes #0 = { " << attributes(F, MF.getTarget())
        << " }\n...\n---\nname: " << Name;
     const MachineFunctionProperties &Is = MF.getProperties();
     for (auto [Key, Value] : {std::pair{"legalized", Is.hasLegalized()},
@@ -70,6 +72,57 @@ public:
   }
 
 private:
+  static StringRef extension(AttributeSet Own) {
+    if (Own.hasAttribute(Attribute::SExt))
+      return " signext";
+    return Own.hasAttribute(Attribute::ZExt) ? " zeroext" : "";
+  }
+
+  // Declares the function, and those of its callees that extend their result.
+  void declarations(raw_ostream &OS, const MachineFunction &MF,
+                    StringRef Name) {
+    const Function &F = MF.getFunction();
+    // Under another name, its result could be taken for that of a callee.
+    result(OS, F, Name == F.getName());
+    OS << " @" << Name << '(';
+    for (const Argument &A : F.args()) {
+      AttributeSet Own = F.getAttributes().getParamAttrs(A.getArgNo());
+      OS << (A.getArgNo() ? ", " : "");
+      A.getType()->print(OS, /*IsForDebug=*/false, /*NoDetails=*/true);
+      OS << extension(Own);
+      for (auto Kind : {Attribute::Nest, Attribute::InReg, Attribute::SwiftSelf,
+                        Attribute::SwiftAsync, Attribute::SwiftError})
+        if (Own.hasAttribute(Kind))
+          OS << ' ' << Attribute::getNameFromAttrKind(Kind);
+    }
+    OS << ") #0";
+    SmallPtrSet<const Function *, 8> Declared;
+    for (const MachineBasicBlock &Block : MF)
+      for (const MachineInstr &I : Block.instrs()) {
+        if (!I.getDesc().isCall() || !I.getNumOperands() ||
+            !I.getOperand(0).isGlobal())
+          continue;
+        const auto *Callee = dyn_cast<Function>(I.getOperand(0).getGlobal());
+        if (!Callee || !Callee->hasName() || Callee->getName() == Name ||
+            extension(Callee->getAttributes().getRetAttrs()).empty() ||
+            !Declared.insert(Callee).second)
+          continue;
+        result(OS, *Callee, true);
+        OS << " @\"";
+        printEscapedString(Callee->getName(), OS);
+        OS << "\"()";
+      }
+  }
+
+  // Starts the declaration of a function, as far as the type of its result.
+  void result(raw_ostream &OS, const Function &F, bool WithExtension) {
+    OS << "\n  " << declaration(F);
+    if (WithExtension)
+      OS << extension(F.getAttributes().getRetAttrs());
+    F.getReturnType()->print(OS << ' ', /*IsForDebug=*/false,
+                             /*NoDetails=*/true);
+  }
+
   // Only the IR printer knows how calling conventions are spelt.
   StringRef declaration(const Function &F) {
     std::string &Text = Declarations[F.getCallingConv()];
@@ -80,7 +133,7 @@ private:
           Function::ExternalLinkage, 0, "f", &Scratch);
       Like->setCallingConv(F.getCallingConv());
       raw_string_ostream(Text) << *Like;
-      Text = StringRef(Text).split('@').first.ltrim().str() + "@";
+      Text = StringRef(Text).split(" void @").first.ltrim().str();
     }
     return Text;
   }

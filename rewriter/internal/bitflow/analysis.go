@@ -10,7 +10,9 @@
 package bitflow
 
 import (
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/rewriter/internal/container"
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -113,6 +115,7 @@ func (a *Analysis) update() {
 	maskChanged := false
 	for _, i := range a.touched {
 		a.forget(i)
+		a.forgetResults(i)
 		maskChanged = maskChanged || a.loosensMask(i)
 	}
 	if a.touched = a.touched[:0]; maskChanged && a.hasLooseMask() != a.looseMask {
@@ -132,6 +135,19 @@ func (a *Analysis) forget(i *mir.Instr) {
 	a.steps[i.ID] = nil
 	for k := range i.Ops {
 		a.touch(&operand{reg: i.Ops[k].Reg, isDef: i.Ops[k].IsDef()})
+	}
+}
+
+// forgetResults forgets the copies below a call, of which its callee promises something.
+func (a *Analysis) forgetResults(call *mir.Instr) {
+	if len(a.setting.Semantics.Arguments.Integers) == 0 || !a.setting.Is(call, targets.IsCall) {
+		return
+	}
+	for i, reach := call.Next, program.ArgumentReach; i != nil && reach >= 0; i = i.Next {
+		if !i.Debug {
+			a.forget(i)
+			reach--
+		}
 	}
 }
 

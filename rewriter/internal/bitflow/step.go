@@ -79,7 +79,7 @@ func (st *step) hasOneWidth(i *mir.Instr) bool {
 
 // meaning gives what an instruction computes wherever its symbols come to lie.
 func (a *Analysis) meaning(i *mir.Instr, st *step) *semantics.Meaning {
-	in := semantics.Instance{Instr: i, Flags: i.Flags, Lanes: a.setting.WaveSize, Widths: make([]int, len(i.Ops)), Unordered: true}
+	in := semantics.Instance{Instr: i, Flags: i.Flags, Lanes: a.setting.WaveSize, Widths: make([]int, len(i.Ops)), Unordered: true, Extension: a.setting.Extension(a.f, i)}
 	for k := range i.Ops {
 		if in.Widths[k] = st.operands[k].bits; isAddress(&i.Ops[k]) {
 			if in.Instr == i {

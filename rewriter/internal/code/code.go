@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -44,6 +45,7 @@ func New(context dsl.Context, w *worklist.Worklist) *Code {
 // Begin turns to a function, which need not be parsed.
 func (c *Code) Begin(fn *mir.Function, module *mir.Module) {
 	c.Fn, c.perFunction = fn, perFunction{module: module}
+	fn.Module = cmp.Or(module, fn.Module)
 	fn.Observe(func(e mir.Event) {
 		if e.Kind != mir.Touched {
 			return
