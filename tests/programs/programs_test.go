@@ -153,28 +153,33 @@ var levels = [][]string{{"-O2"}, {"-O1", "-g"}, {"-Os"}, {"-O2", "-g", "-fno-omi
 // A smaller random program does nothing, and a larger one takes long for no new kind of code.
 const minBytes, maxBytes = 12_000, 45_000
 
-// A csmith program prints the same on every machine, so one native build says what that is.
+// randomProgram returns a csmith program and what it prints. That is the same on every machine, so one native build says it.
+func randomProgram(t *testing.T, seed int) (build, string) {
+	dir := scratch(t)
+	b := build{machines[0], dir, filepath.Join(dir, "random.c"), []string{"-O0"}}
+	var want string
+	for err, draw := error(nil), seed; want == "" || err != nil; draw += 1_000_000 { // some run for ever
+		if draw > 100_000_000 {
+			t.Fatal("no random program runs: ", err)
+		}
+		generate := exec.Command("csmith", "--seed", strconv.Itoa(draw), "--max-funcs", "4", "--no-unions", "-o", "random.c")
+		if generate.Dir = dir; generate.Run() != nil {
+			t.Fatal("csmith failed")
+		}
+		if info, _ := os.Stat(b.source); info.Size() > minBytes && info.Size() < maxBytes {
+			want, _, err = b.try("plain", time.Second)
+		}
+	}
+	return b, want
+}
+
 func TestRandomPrograms(t *testing.T) {
 	tool.Need(t, "csmith")
 	t.Cleanup(func() { firings.report(t) })
 	for seed := *first; seed < *first+*programs; seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
-			dir := scratch(t)
-			b := build{machines[0], dir, filepath.Join(dir, "random.c"), []string{"-O0"}}
-			var want string
-			for err, draw := error(nil), seed; want == "" || err != nil; draw += 1_000_000 { // some run for ever
-				if draw > 100_000_000 {
-					t.Fatal("no random program runs: ", err)
-				}
-				generate := exec.Command("csmith", "--seed", strconv.Itoa(draw), "--max-funcs", "4", "--no-unions", "-o", "random.c")
-				if generate.Dir = dir; generate.Run() != nil {
-					t.Fatal("csmith failed")
-				}
-				if info, _ := os.Stat(b.source); info.Size() > minBytes && info.Size() < maxBytes {
-					want, _, err = b.try("plain", time.Second)
-				}
-			}
+			b, want := randomProgram(t, seed)
 			for _, b.machine = range machines {
 				b.flags = levels[seed%len(levels)]
 				b.keepValues(t, want, uint64(seed))
