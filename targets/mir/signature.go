@@ -15,6 +15,7 @@ func (m *Module) Signature(function string) (result Parameter, parameters []Para
 	m.indexOnce.Do(m.index)
 	heading := m.functions[function]
 	before, after := irTokens(heading.before), irTokens(heading.after)
+	before.next() // define or declare
 	if words, _ := before.item(); len(words) > 0 {
 		result = Parameter{words[len(words)-1], words[:len(words)-1]}
 	}
