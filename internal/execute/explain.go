@@ -47,6 +47,12 @@ func (c *comparison) explain(t *trial, d *difference) *Counterexample {
 			e.Inputs = append(e.Inputs, fmt.Sprintf("$%s = %s", in.Reg.Name(), formatLanes(m.snapshot(p, m.get))))
 		}
 	}
+	if st := m.Start(); st != nil {
+		m.step(st)
+		for _, r := range st.Results {
+			e.Inputs = append(e.Inputs, fmt.Sprintf("$%s = %s", c.Semantics.Registers[r.Slot].Name(), formatLanes(m.snapshot(&st.Places[r.Slot], m.get))))
+		}
+	}
 	var loads []string
 	m.onLoad = func(a address, v value, perLane bool) {
 		line := fmt.Sprintf("memory at %#x = %s", a.word, format(v, 8*wordBytes, false))

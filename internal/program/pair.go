@@ -36,6 +36,9 @@ func NewOpenPair(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.
 	pair := &Pair{Setting: s, changes: findChanges(versions), Inputs: s.findInputs(versions), Outputs: s.findOutputs(versions)}
 	for v, f := range versions {
 		p, err := compile(f, s, &pair.changes)
+		if err == nil {
+			err = p.start(pair.Inputs)
+		}
 		if err != nil {
 			return nil, err
 		}

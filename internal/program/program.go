@@ -43,6 +43,7 @@ type Step struct {
 	Leaves bool
 	// Auxiliary says that another step of the same instruction is its chief one.
 	Auxiliary bool
+	isStart   bool
 	Unread    bool // nothing reads its first result
 	// Coin is not 0 for a comparison that both versions hold, and is the same in both.
 	Coin uint64

@@ -22,6 +22,8 @@ type binder struct {
 	match
 	layers []*layer // those that apply
 	word   int
+	// function is set only for initial values, since the meaning of an instruction is shared by all functions.
+	function *mir.Function
 	// modelled has what the open operands must meet for those layers to apply.
 	modelled []*term.Term
 
@@ -241,7 +243,7 @@ func (b *binder) isControl(k int) bool {
 }
 
 // questions are the functions of a string that check answers.
-var questions = []string{"has", "is", "flag"}
+var questions = []string{"has", "is", "flag", "header"}
 
 // holds reports whether the instruction alone makes a formula true. If that turns on what
 // was left open, it takes the formula to be true, and adds it to a list.
@@ -281,7 +283,8 @@ func (b *binder) check(f *located, depth int, result *term.Term) *term.Term {
 		Word: b.word,
 		Open: b.Open != 0,
 		Questions: map[string]func(string) *term.Term{
-			"has": func(feature string) *term.Term { return term.BoolLiteral(b.cpu.Has(feature)) },
+			"has":    func(feature string) *term.Term { return term.BoolLiteral(b.cpu.Has(feature)) },
+			"header": b.header,
 			"flag": func(name string) *term.Term {
 				flag := mir.InstrFlag(name)
 				if b.asked |= flag; b.OpenFlags&flag != 0 {

@@ -103,8 +103,10 @@ func (l *loader) file(file File, isUsers bool) {
 				s.widths = append(s.widths, classWidth{l.class(class), l.formula(bits, nil)})
 			})
 		},
-		"suffixes": func(n *yaml.Node) { s.suffixes = append(s.suffixes, l.words(n)...) },
-		"ignored":  func(n *yaml.Node) { s.ignored = append(s.ignored, l.words(n)...) },
+		"suffixes":  func(n *yaml.Node) { s.suffixes = append(s.suffixes, l.words(n)...) },
+		"ignored":   func(n *yaml.Node) { s.ignored = append(s.ignored, l.words(n)...) },
+		"truncated": func(n *yaml.Node) { s.truncated = append(s.truncated, l.words(n)...) },
+		"initial":   func(n *yaml.Node) { s.initial = append(s.initial, l.fields(n, nil)...) },
 		"pointers": func(n *yaml.Node) {
 			l.pairs(n, func(space, bits *yaml.Node) { s.Pointers[l.number(space, 0, 1<<24)] = l.number(bits, 1, 1024) })
 		},
@@ -272,7 +274,7 @@ func (l *loader) mustName(n *yaml.Node, names []string) { l.formula(n, names) }
 // checkNames refuses a misspelt name in any formula, whether or not it is ever used.
 func (l *loader) checkNames() {
 	s := l.set
-	shared := slices.Concat(s.Target.OperandNames(), slices.Collect(maps.Keys(s.aliases)), []string{"lanes", "memoryBytes", "wordBits"})
+	shared := slices.Concat(s.Target.OperandNames(), slices.Collect(maps.Keys(s.aliases)), []string{"lanes", "memoryBytes", "memorySpace", "wordBits"})
 	for _, r := range s.Registers {
 		shared = append(shared, r.Name().String())
 	}

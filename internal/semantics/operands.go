@@ -31,7 +31,9 @@ func (b *binder) name(name string, depth int) *term.Term {
 		return term.IntLiteral(memoryBytes(b.instr))
 	}
 	slot := b.slot(name)
-	if slot < 0 && name == "wordBits" {
+	if slot < 0 && name == "memorySpace" {
+		return term.IntLiteral(b.memorySpace())
+	} else if slot < 0 && name == "wordBits" {
 		return term.IntLiteral(int64(b.word))
 	} else if slot < 0 {
 		return term.New(term.Absent, term.Int)
@@ -44,6 +46,9 @@ func (b *binder) name(name string, depth int) *term.Term {
 		}
 	}
 	b.read[slot] = true
+	if b.width(slot) > b.word && slices.Contains(b.set.truncated, name) {
+		return formula.Slot(slot, b.word)
+	}
 	b.unknown = b.unknown || b.width(slot) > b.word
 	return b.operand(slot)
 }
@@ -54,6 +59,14 @@ func memoryBytes(i *mir.Instr) int64 {
 		return max(memory[0].Size, 0)
 	}
 	return 0
+}
+
+// memorySpace gives the address space of the instruction's one access, or -1.
+func (b *binder) memorySpace() int64 {
+	if memory := b.instr.MemOperands(); len(memory) == 1 && !b.Unordered {
+		return int64(memory[0].AddrSpace)
+	}
+	return -1
 }
 
 // slot finds the operand or register of a name, or gives -1.

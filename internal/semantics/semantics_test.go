@@ -11,7 +11,7 @@ import (
 
 // plain makes an instruction of registers, with controls that change nothing.
 func plain(cpu *targets.Subtarget, op *targets.Opcode) Instance {
-	in := Instance{Lanes: 64, Instr: &mir.Instr{Op: op.Name, NumDefs: int32(op.NumDefs), NumExplicit: int32(len(op.Operands))}}
+	in := Instance{Lanes: 64, Instr: &mir.Instr{Op: op.Name, Mem: "(load (s32), addrspace 5)", NumDefs: int32(op.NumDefs), NumExplicit: int32(len(op.Operands))}}
 	for k, info := range op.Operands {
 		o, width := mir.Operand{Kind: mir.Immediate}, 32
 		if class := cpu.OperandClass(op, k); class != nil || info.TypeIndex >= 0 || k < op.NumDefs {

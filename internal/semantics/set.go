@@ -44,6 +44,8 @@ type Set struct {
 	suffixes  []string
 	aliases   map[string][]string
 	ignored   []string
+	truncated []string // wide operands of which formulas see the low 64 bits
+	initial   []field
 	functions map[string]formula.Function
 	valid     map[string]*located // what valid MIR can have in an operand, by its name
 	layers    []*layer

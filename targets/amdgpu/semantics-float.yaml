@@ -1,14 +1,27 @@
 # Floats, in the vector and the scalar unit. They round to nearest, and the MODE register decides the rest.
+initial:
+  mode: >-
+    bitor(bitor(statedDenormals(4, header("machineFunctionInfo.mode.fp32-input-denormals"), header("machineFunctionInfo.mode.fp32-output-denormals")),
+    statedDenormals(6, header("machineFunctionInfo.mode.fp64-fp16-input-denormals"), header("machineFunctionInfo.mode.fp64-fp16-output-denormals"))),
+    bitor(statedModeBit(8, header("machineFunctionInfo.mode.dx10-clamp")), statedModeBit(9, header("machineFunctionInfo.mode.ieee"))))
+
 functions:
+  # A function starts in the mode that its header states, and in any mode as far as the header is silent.
+  statedModeBit(k, text): 'bitshl(text == "true" ? 1 : text == "false" ? 0 : bit(mode, k), k)'
+  # But only the header can have sources flushed while results are kept, in which mode no result is canonical.
+  statedDenormals(k, sources, results): >-
+    let kept = statedModeBit(k + 1, results);
+    bitor(bitor(statedModeBit(k, sources), kept), sources == "false" ? 0 : bitushr(kept, 1))
   # Bits 4 and 5 of MODE keep the denormal sources and results of 32 bits, and bits 6 and 7 those of 16 and 64.
-  keepsDenormalSources(n): 'field(mode, n == 32 ? 4 : 6, 2) != 0'
+  keepsDenormalSources(n): 'bit(mode, n == 32 ? 4 : 6)'
   keepsDenormalResults(n): 'bit(mode, n == 32 ? 5 : 7)'
   # gfx12 has neither of these bits.
   clampsNaN(): has("gfx12-plus") || bit(mode, 8)
   inIEEEMode(): '!has("gfx12-plus") && bit(mode, 9)'
 
   withoutDenormal(x, n): 'bitand(x, bitand(x, encode(infinity, n)) == 0 ? least(n) : -1)'
-  floatSource(x, n): 'decode(keepsDenormalSources(n) ? x : withoutDenormal(x, n), n)'
+  promised(x, n): 'isRuledOut(decode(x, n)) ? poison : x'
+  floatSource(x, n): 'decode(promised(keepsDenormalSources(n) ? x : withoutDenormal(x, n), n), n)'
   floatResult(r, n): 'keepsDenormalResults(n) ? r : withoutDenormal(r, n)'
   # The output multiplier works only outside IEEE mode and where denormal results are flushed. It never gives -0.0.
   multiplied(r, n): >-
@@ -59,9 +72,9 @@ functions:
   # MINIMUM and MAXIMUM give a NaN if there is one.
   strictExtreme(which, x, y): 'x != x ? x : y != y ? y : which == "MIN" ? min(x, y) : max(x, y)'
   # Before gfx9, MIN and MAX let denormals through.
-  extremeSource(x, n): '!has("gfx9-plus") || keepsDenormalSources(n) ? x : withoutDenormal(x, n)'
+  extremeSource(x, n): 'promised(!has("gfx9-plus") || keepsDenormalSources(n) ? x : withoutDenormal(x, n), n)'
   extremeResult(r, n): >-
-    let allowed = flag("nnan") || flag("ninf") || flag("nsz") ? rounded(decode(r, n), n) : r;
+    let allowed = withZeroSign(r, n);
     fit(has("gfx9-plus") ? leaving(allowed, n) : omod != 0 ? unknown : withinUnit(allowed, n), n)
   extremeOfTwo(which, n): extremeOf(which, extremeSource(src0, n), extremeSource(src1, n), n)
   extremeOfThree(first, second, n): extremeOf(second, extremeOfTwo(first, n), extremeSource(src2, n), n)
