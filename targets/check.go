@@ -230,7 +230,7 @@ func (v *instrView) checkTypes() error {
 	return nil
 }
 
-var integerConstant, floatConstant = mir.Intern("G_CONSTANT"), mir.Intern("G_FCONSTANT")
+var integerConstant, floatConstant, shuffle = mir.Intern("G_CONSTANT"), mir.Intern("G_FCONSTANT"), mir.Intern("G_SHUFFLE_VECTOR")
 
 // checkConstant holds a typed constant to the type of its result.
 func (v *instrView) checkConstant() error {
@@ -257,13 +257,14 @@ func (v *instrView) checkConstant() error {
 // checkShuffle holds a shuffle mask to the lanes of the result and of the two sources.
 func (v *instrView) checkShuffle() error {
 	ops := v.instr.Explicit()
-	if len(ops) != 4 || !ops[0].Reg.IsVirtual() || !ops[1].Reg.IsVirtual() {
+	if v.instr.Op != shuffle || !ops[0].Reg.IsVirtual() || !ops[1].Reg.IsVirtual() {
 		return nil
 	}
 	mask := ops[3].ShuffleMask()
 	result, source := mir.TypeOf(v.function.VRegs[ops[0].Reg].Type), mir.TypeOf(v.function.VRegs[ops[1].Reg].Type)
 	switch {
 	case mask == nil:
+		return v.mustBe(3, "a shufflemask")
 	case len(mask) != result.Lanes || source.Lanes == 0 || source.Bits != result.Bits || source.Pointer != result.Pointer:
 		return fmt.Errorf("a mask of %d lanes cannot make %s from %s", len(mask), result.Sym(), source.Sym())
 	case slices.Max(mask) >= int64(2*source.Lanes):

@@ -94,3 +94,38 @@ func (c *Class) IsEmpty() bool { return !c.IsBank && c.memberText == "" }
 
 // Partner returns the name of the opcode that o commutes with, on the CPUs that have both, or 0.
 func (o *Opcode) Partner() mir.Sym { return o.commuted }
+
+// Rest is what a write of one part does to the others of a register that it defines implicitly.
+type Rest uint8
+
+// LLVM puts such an operand on a write that starts a value, and also on one whose other parts live on.
+// The second also reads the register.
+const (
+	RestWritten   Rest = iota // as by a write that clears upper bits; also if the target does not say
+	RestAbandoned             // they hold nothing from there on
+	RestKept
+	RestInDoubt // the register is an explicit source, so they may be abandoned or kept
+)
+
+// RestOf tells that for an operand of an instruction, whose first result is the part.
+func (t *Target) RestOf(whole *mir.Operand) Rest {
+	i := whole.Parent
+	if !t.ClearsUpperBits() || !whole.IsDef() || whole.Flags&mir.Implicit == 0 || i.NumDefs != 1 {
+		return RestWritten
+	}
+	part, op := i.Ops[0].Reg, t.Opcode(i.Op)
+	keeps := func(class string) bool { return t.Class(mir.Intern(class)).Contains(part) }
+	if op == nil || part == whole.Reg || !t.Covers(whole.Reg, part) || slices.Contains(op.ImplicitDefs, whole.Reg) ||
+		!slices.ContainsFunc(t.table.List("keeps-upper-bits"), keeps) {
+		return RestWritten
+	}
+	rest := RestAbandoned
+	for _, o := range i.Ops {
+		if o.IsUse() && o.Flags&mir.Implicit != 0 && t.Overlap(o.Reg, whole.Reg) && !t.Covers(part, o.Reg) {
+			return RestKept
+		} else if o.IsUse() && o.Reg == whole.Reg {
+			rest = RestInDoubt
+		}
+	}
+	return rest
+}

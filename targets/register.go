@@ -283,8 +283,3 @@ func (t *Target) LaneMask(file string) mir.Reg {
 func (t *Target) ClearsUpperBits() bool {
 	return t.clearsUpperBits.get(func() bool { return t.table.Find("list", "clears-upper-bits") != nil })
 }
-
-// KeepsUpperBits reports whether a write to r is sure to leave the rest of any wider register alone.
-func (t *Target) KeepsUpperBits(r mir.Reg) bool {
-	return !t.ClearsUpperBits() || slices.ContainsFunc(t.table.List("keeps-upper-bits"), func(class string) bool { return t.Class(mir.Intern(class)).Contains(r) })
-}

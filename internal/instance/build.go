@@ -337,8 +337,11 @@ func (b *builder) complete(op *targets.Opcode, given map[int]mir.Operand) *mir.I
 			operands[k] = b.operand(op, k, types, operands[0])
 		}
 	}
+	b.failed = b.failed || op.Name == opShuffle && operands[len(operands)-1].ShuffleMask() == nil
 	return b.insert(op.Name, 0, op.NumDefs, operands...)
 }
+
+var opShuffle = mir.Intern("G_SHUFFLE_VECTOR")
 
 // operand draws operand k of an instruction.
 func (b *builder) operand(op *targets.Opcode, k int, types typing, result mir.Operand) mir.Operand {

@@ -69,6 +69,11 @@ func (b *builder) changeImmediate(i *mir.Instr) bool {
 	if k < 0 || !b.set.Describes(i.Op) {
 		return false
 	}
+	if mask := i.Ops[k].ShuffleMask(); mask != nil {
+		mask[b.IntN(len(mask))] = int64(b.IntN(2*mir.TypeOf(b.shapeOf(i.Ops[1]).llt).Lanes+1)) + mir.UndefinedLane
+		b.f.SetOperand(&i.Ops[k], mir.ShuffleMaskOperand(mask))
+		return true
+	}
 	old, hasExamples := i.Ops[k], b.set.Examples.Operands[b.set.OperandName(b.opcode(i), k)] != nil
 	if !old.IsInt() && !hasExamples {
 		return false

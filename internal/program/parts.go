@@ -33,6 +33,8 @@ func (p *Program) parts(main Step) []Step {
 			if main.Places[k] = p.allocate(main.Places[k]); o.IsUse() {
 				before = append(before, beside(clearing, main.Places[k]))
 			}
+		} else if p.Semantics.Target.RestOf(o) == targets.RestAbandoned && main.Places[0].Offset == main.Places[k].Offset {
+			after = append(after, beside(undefining, main.Places[k].Part(main.Places[0].Bits, main.Places[k].Bits)))
 		} else if k >= int(main.Instr.NumDefs) || main.Move == semantics.Nothing || p.Is(main.Instr, targets.IsTerminator) {
 			continue
 		} else if rest := p.cleared(o); rest.Bits > 0 && main.Move == 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -22,42 +23,20 @@ func (c *Change) freshParts(def *mir.Operand, old []*mir.Operand) []*mir.Operand
 	return parts
 }
 
-// resultWithin returns the explicit result of i that its operand extra only names more of, or nil.
-func (j *Judge) resultWithin(i *mir.Instr, extra *mir.Operand) *mir.Operand {
-	for k := range i.Ops[:i.NumDefs] {
-		if result := &i.Ops[k]; j.isPart(result, extra) && extra.IsDef() && j.isExtra(i, extra) {
-			return result
-		}
-	}
-	return nil
-}
-
 // abandons reports whether the rest of the register that an extra definition names holds nothing of use at a place below it.
-//
-// LLVM puts such an operand on a write of one part that starts a value, and also on one whose other parts live on. The second
-// also reads the register. If it does so by an explicit operand the two look alike, and only the later readers can tell.
+// Where the instruction leaves that in doubt, the later readers tell.
 func (j *Judge) abandons(extra *mir.Operand, place dsl.Value) bool {
-	result := j.resultWithin(extra.Parent, extra)
-	if result == nil || !j.Target.KeepsUpperBits(result.Reg) {
-		return false
-	}
-	doubtful := false
-	for _, o := range extra.Parent.Ops {
-		if o.IsUse() && o.Flags&mir.Implicit != 0 && j.Overlap(o.Reg, extra.Reg) && !j.Target.Covers(result.Reg, o.Reg) {
-			return false
-		}
-		doubtful = doubtful || o.IsUse() && o.Reg == extra.Reg
+	if rest := j.Target.RestOf(extra); rest != targets.RestInDoubt {
+		return rest == targets.RestAbandoned
 	}
 	b, next := place.Place()
-	used := func(r mir.Reg) bool { return j.Analyses().UsedBefore(r, b, next) }
-	return !doubtful || !slices.ContainsFunc(j.Analyses().Remainder(extra.Reg, []mir.Reg{result.Reg}), used)
+	others := j.Analyses().Remainder(extra.Reg, []mir.Reg{extra.Parent.Ops[0].Reg})
+	return !slices.ContainsFunc(others, func(r mir.Reg) bool { return j.Analyses().UsedBefore(r, b, next) })
 }
 
 // passesThrough reports whether the operand old of an instruction that goes only seems to write more than its result.
 func (c *Change) passesThrough(old *mir.Operand) bool {
-	i := old.Parent
-	result := c.resultWithin(i, old)
-	return result != nil && c.Target.KeepsUpperBits(result.Reg) && !c.abandons(old, dsl.PlaceValue(i.Block, i.Next))
+	return c.Target.RestOf(old) != targets.RestWritten && !c.abandons(old, dsl.PlaceValue(old.Parent.Block, old.Parent.Next))
 }
 
 // heirOf is lastWriter, but also takes a register that has def's as its lowest part. Its Parent is set.
