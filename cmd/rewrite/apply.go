@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"flag"
 	"fmt"
@@ -13,18 +14,21 @@ import (
 
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/mirdiff"
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/output"
+	"github.com/rewrite/rewrite/cmd/rewrite/internal/sarif"
 	"github.com/rewrite/rewrite/cmd/rewrite/internal/show"
+	"github.com/rewrite/rewrite/internal/assembly"
 	"github.com/rewrite/rewrite/rewriter"
 )
 
 func init() {
 	commands[""] = command{
 		usage:   "[flags] [FILE...]",
-		summary: "Apply rewrite rules to LLVM machine IR. With no FILE, or with -, read standard input.",
+		summary: "Apply rewrite rules to LLVM machine IR, or to AMDGPU assembly and code objects. With no FILE, or with -, read standard input.",
 		examples: []string{
 			"rewrite -rules rules/amdgpu in.mir",
 			"rewrite -mtriple=amdgcn -mcpu=gfx900 -run-pass=gcn-dpp-combine -stats -o out.mir in.mir",
 			"rewrite -rules builtin -rules mine.rules -w *.mir",
+			"rewrite -mcpu=gfx942 -check kernel.s",
 		},
 		setup: func(flags *flag.FlagSet) func([]string) error { return newApply(flags).run },
 	}
@@ -38,13 +42,15 @@ type apply struct {
 	llc     machineVerifier
 	verify  func(run func() error) error
 
-	output                             string
+	code machineCode
+
+	output, format                     string
 	inPlace, check, diff, stats, trace bool
 	version, timePasses                bool
 
 	rules    *rewriter.Rules
 	report   rewriter.Report
-	findings strings.Builder // of -check
+	findings []assembly.Finding // of -check
 	log      *show.Printer
 }
 
@@ -55,7 +61,7 @@ func newApply(flags *flag.FlagSet) *apply {
 	a.verify = verifyFlag(flags, &a.options)
 	flags.StringVar(&a.output, "o", "-", "write the result to `FILE`")
 	flags.BoolVar(&a.inPlace, "w", false, "write the result over each input")
-	flags.BoolVar(&a.check, "check", false, "print each rewrite that would happen, write no MIR, and exit with 1 if there is one")
+	flags.BoolVar(&a.check, "check", false, "print each rewrite that would happen, write no code, and exit with 1 if there is one")
 	flags.BoolVar(&a.diff, "diff", false, "print a unified diff instead of the result")
 	a.llc.addFlags(flags)
 	flags.BoolVar(&a.version, "version", false, "print the version")
@@ -66,12 +72,8 @@ func newApply(flags *flag.FlagSet) *apply {
 	flags.BoolVar(&a.options.Interpret, "interpret", false, "try every rule in turn, with no automaton or worklist")
 	flags.IntVar(&a.options.Threads, "j", 0, "rewrite `N` functions at once (default: one per core)")
 	limitFlag(flags, &a.options)
-	flags.Func("x", "the input's `language`, which must be mir", func(language string) error {
-		if language != "mir" {
-			return errors.New("only mir is read; rewrite compile takes LLVM IR")
-		}
-		return nil
-	})
+	flags.StringVar(&a.format, "format", "text", "the `format` of what -check finds: text, or sarif for code scanning")
+	a.code.addFlags(flags)
 	return a
 }
 
@@ -87,7 +89,13 @@ func (a *apply) run(files []string) (err error) {
 		return errors.New("-w needs files, and goes with none of -o, -check and -diff")
 	} else if a.check && a.diff {
 		return errors.New("-check and -diff do not go together")
+	} else if a.format != "text" && a.format != "sarif" {
+		return fmt.Errorf("unknown format %q (there are text and sarif)", a.format)
+	} else if a.format != "text" && !a.check {
+		return errors.New("-format is for -check")
 	}
+	a.code.tools.LLVMConfig = *a.code.llvmConfig
+	defer a.code.tools.Close()
 	a.load = sync.OnceValues(a.load)
 	a.options.OnWarning, a.options.Trace = printWarning, a.trace
 	if a.check || a.trace || a.options.Limit != nil {
@@ -120,10 +128,23 @@ func (a *apply) run(files []string) (err error) {
 			fmt.Fprintf(os.Stderr, "%.4f s in %s\n", a.report.Elapsed[phase].Seconds(), phase)
 		}
 	}
-	if fmt.Print(a.findings.String()); a.findings.Len() > 0 {
+	return a.printFindings()
+}
+
+func (a *apply) printFindings() (err error) {
+	if a.format == "sarif" {
+		err = writeWhole(a.output, func(w io.Writer) error { return sarif.WriteFindings(w, a.findings) })
+	} else {
+		var text strings.Builder
+		for _, f := range a.findings {
+			fmt.Fprintln(&text, printable(f.String()))
+		}
+		fmt.Print(text.String())
+	}
+	if err == nil && len(a.findings) > 0 {
 		return errFindings
 	}
-	return nil
+	return err
 }
 
 // overwritesInput reports whether -o names an input, by any path.
@@ -149,9 +170,13 @@ func (a *apply) file(outputs *output.Set, path string) error {
 		src, done = show.Progress(file, name)
 	}
 	defer done()
-	var before *strings.Builder
+	buffered := bufio.NewReader(src)
+	if language := a.code.languageOf(name, buffered); language != machineIR {
+		return a.machineCodeFile(outputs, path, name, language, buffered)
+	}
+	src = buffered
+	before := new(strings.Builder)
 	if a.diff {
-		before = new(strings.Builder)
 		src = io.TeeReader(src, before)
 	}
 	source := rewriter.Open(name, src)
@@ -192,19 +217,24 @@ func (a *apply) rewriteWhole(dst io.Writer, name string, src *rewriter.Source, b
 	if err != nil {
 		return nil, err
 	}
+	return report, a.write(dst, name, before.String(), after.String())
+}
+
+// write gives dst a file's new text, or the difference from its old one.
+func (a *apply) write(dst io.Writer, name, before, after string) error {
 	if !a.diff {
-		_, err = io.WriteString(dst, after.String())
-		return report, err
+		_, err := io.WriteString(dst, after)
+		return err
 	}
-	diff, err := mirdiff.Unified(name, before.String(), after.String())
+	diff, err := mirdiff.Unified(name, before, after)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	screen := show.To(dst)
 	if a.output == "-" {
 		screen = show.To(os.Stdout)
 	}
-	return report, screen.Diff(dst, diff)
+	return screen.Diff(dst, diff)
 }
 
 func (a *apply) fired(f rewriter.Firing) {
@@ -213,7 +243,7 @@ func (a *apply) fired(f rewriter.Firing) {
 	}
 	if a.check && !f.FactsOnly {
 		for _, reason := range f.Reasons {
-			fmt.Fprintln(&a.findings, printable(fmt.Sprintf("%s:%d: %s: %s", f.File, f.Line, f.Rule, reason)))
+			a.findings = append(a.findings, findingOf(f, reason))
 		}
 	}
 	if a.trace {

@@ -82,7 +82,6 @@ func (MachineCode) Significant(opcode string, has func(feature string) bool) int
 //	move, add, subtract, absolute, select, load   compute the low half of an address
 //	carry                computes the high half
 //	restore              takes a scalar from a vector register, as a function does with its return address
-//	settle               waits for all of a caller's accesses, as each compiled function does first
 //	filler               pads a section
 //	export               is found only in a graphics shader
 func (MachineCode) Role(opcode string) string {
@@ -119,8 +118,6 @@ func (MachineCode) Role(opcode string) string {
 		return "carry"
 	case "V_READLANE_B32", "V_READFIRSTLANE_B32":
 		return "restore"
-	case "S_WAITCNT", "S_WAIT_LOADCNT_DSCNT":
-		return "settle"
 	case "S_NOP":
 		return "filler"
 	}

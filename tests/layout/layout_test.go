@@ -38,7 +38,8 @@ func sources(t *testing.T, folder string, visit func(path string, file *ast.File
 var layers = []string{
 	"targets/mir", "targets", "rules", "dsl/spell", "internal/term", "dsl", "matcher",
 	"internal/formula", "internal/semantics", "internal/program", "internal/execute", "internal/instance", "internal/verify",
-	"rewriter", "internal/plugin", "internal/clang", "internal/pipeline", "rewriter/compile", "cmd",
+	"rewriter", "internal/plugin", "internal/mc", "internal/codeobject", "internal/lift", "internal/assembly", "internal/inlineasm",
+	"internal/clang", "internal/pipeline", "rewriter/compile", "cmd",
 }
 
 // layerOf returns the index of a package's layer, or -1.

@@ -169,9 +169,14 @@ void decode(Message &Request, Message &Reply) {
   for (uint64_t Size = 0; Bytes.size() >= Word;
        Bytes = Bytes.drop_front(Size)) {
     MCInst Inst;
-    if (Decoder->getInstruction(Inst, Size, Bytes, 0, nulls()) ==
-            MCDisassembler::Success &&
-        Size >= Word && Size <= Bytes.size() &&
+    bool Decoded = false;
+    // On some words that are no instruction, the disassembler crashes.
+    CrashRecoveryContext().RunSafely([&] {
+      Decoder->CommentStream = &nulls();
+      Decoded = Decoder->getInstruction(Inst, Size, Bytes, 0, nulls()) ==
+                MCDisassembler::Success;
+    });
+    if (Decoded && Size >= Word && Size <= Bytes.size() &&
         all_of(Inst, [](const MCOperand &O) { return O.isValid(); })) {
       instruction(Reply << static_cast<int64_t>(Size), M, Inst, nullptr);
     } else {
@@ -232,6 +237,7 @@ int main() {
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUAsmParser();
   LLVMInitializeAMDGPUDisassembler();
+  CrashRecoveryContext::Enable();
   // The directive .print writes to standard output, which must hold only
   // replies.
   raw_fd_ostream Replies(dup(STDOUT_FILENO), true);

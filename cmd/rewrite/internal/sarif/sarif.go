@@ -1,4 +1,4 @@
-// Package sarif writes the faults of rule files as SARIF 2.1.0, for code scanning.
+// Package sarif writes the faults of rule files, and what -check finds, as SARIF 2.1.0, for code scanning.
 //
 // Its tests hold the output to the schema with go-sarif. The command does not
 // link that, as its validator would bring an HTTP client into every start-up.
@@ -64,19 +64,28 @@ const invalid lint.Kind = "invalid"
 
 // Write writes one run with the errors and the findings.
 func Write(w io.Writer, errors dsl.Errors, findings []lint.Finding) error {
-	r := run{ColumnKind: "unicodeCodePoints", Results: []result{}}
-	r.Tool.Driver = driver{"rewrite", []rule{
+	r := newRun([]rule{
 		{invalid, message{"The rule file has a syntax or type error."}},
 		{lint.Unused, message{"A name is declared and never used."}},
 		{lint.Shadowed, message{"An earlier rule or case takes all that this one matches."}},
 		{lint.Cycle, message{"Rules undo each other, so no fixpoint is reached."}},
-	}}
+	})
 	for _, e := range errors {
 		r.Results = append(r.Results, newResult(invalid, "error", e))
 	}
 	for _, f := range findings {
 		r.Results = append(r.Results, newResult(f.Kind, "warning", f.Pos.Error(f.Message)))
 	}
+	return r.write(w)
+}
+
+func newRun(rules []rule) run {
+	r := run{ColumnKind: "unicodeCodePoints", Results: []result{}}
+	r.Tool.Driver = driver{"rewrite", rules}
+	return r
+}
+
+func (r run) write(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(report{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []run{r}})

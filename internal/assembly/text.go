@@ -1,0 +1,189 @@
+package assembly
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/codeobject"
+	"github.com/rewrite/rewrite/internal/lift"
+	"github.com/rewrite/rewrite/internal/mc"
+	"github.com/rewrite/rewrite/rewriter"
+)
+
+const byteOrderMark = "\ufeff"
+
+// text is a file that has been assembled.
+type text struct {
+	mc.Source // without a byte order mark
+	*mc.Assembly
+	*lift.Program
+	target mc.Target
+}
+
+// CheckText checks a file of assembly. If the assembler refuses it, the error is an mc.Rejection.
+func (c *Checker) CheckText(name, contents string) (*Result, error) {
+	t, err := c.open(name, contents)
+	if err != nil {
+		return nil, err
+	}
+	result := t.newResult()
+	_, _, err = c.check(t, result)
+	return result, err
+}
+
+func (t *text) newResult() *Result {
+	result := &Result{Report: new(rewriter.Report)}
+	if t.Warnings != "" {
+		result.Notes = append(result.Notes, strings.TrimRight(t.Warnings, "\n"))
+	}
+	if len(t.Instrs) == 0 {
+		result.Notes = append(result.Notes, t.Name+": warning: no section of code has an instruction")
+	}
+	return result
+}
+
+func (c *Checker) check(t *text, result *Result) ([]repair, bool, error) {
+	if len(t.Instrs) == 0 {
+		return nil, true, nil
+	}
+	return c.run(t.Program, t.place, result)
+}
+
+func (t *text) place(i *lift.Instr) Place {
+	st := i.Statement
+	place := Place{File: cmp.Or(st.File, t.Name), Line: st.Line, Column: 1, Expanded: code(st.Expanded)}
+	if st.File == "" {
+		place.Column += st.Offset - t.lineStart(st.Offset)
+	}
+	return place
+}
+
+func (t *text) lineStart(offset int) int { return strings.LastIndexAny(t.Text[:offset], "\r\n") + 1 }
+
+// code returns the start of a text up to its first comment or line's end.
+func code(line string) string {
+	for _, end := range []string{"\n", "\r", ";", "//", "/*"} {
+		line, _, _ = strings.Cut(line, end)
+	}
+	return strings.TrimRight(line, " \t")
+}
+
+// open assembles a file for the target that it and the options name.
+func (c *Checker) open(name, contents string) (*text, error) {
+	source := mc.Source{Name: name, Text: strings.TrimPrefix(contents, byteOrderMark), Symbols: c.Symbols}
+	source.Folders = slices.Concat(c.Folders, []string{filepath.Dir(name)})
+	if strings.HasPrefix(contents, "\xff\xfe") || strings.HasPrefix(contents, "\xfe\xff") {
+		return nil, fmt.Errorf("%s: this is UTF-16 text; convert it with `iconv -f UTF-16 -t UTF-8`", name)
+	} else if at := findLine(source.Text, "#", `#\s*(include\s*[<"]|define\s+\w|ifn?def\s+\w+\s*$|endif\b)`); at != nil {
+		return nil, fmt.Errorf("%s: the assembler would take `%s` for a comment; run the C preprocessor first, as in `clang -E -x assembler-with-cpp`", name, at[0])
+	}
+	target, err := c.targetOf(source)
+	if err != nil {
+		return nil, err
+	}
+	subtarget, err := lift.Subtarget(target)
+	if err != nil {
+		return nil, err
+	} else if !subtarget.Has("gfx10-plus") || strings.Contains(target.Features, "wavefrontsize") {
+		return c.assemble(source, target)
+	}
+	// The registers that hold lane masks tell the size of a wave, as only one lets the text assemble.
+	waves := []string{codeobject.Wave32, codeobject.Wave64}
+	declared := findLine(source.Text, "wavefront_size", `\.amdhsa_wavefront_size32\s+0\b|\.wavefront_size:\s*64\b|wavefront_size\s*=\s*6\b`) != nil
+	if declared {
+		slices.Reverse(waves)
+	}
+	t, err := c.assemble(source, target.With(waves[0]))
+	if rejection, ok := errors.AsType[mc.Rejection](err); ok {
+		other, otherErr := c.assemble(source, target.With(waves[1]))
+		if second, ok := errors.AsType[mc.Rejection](otherErr); !ok || !declared && len(second) < len(rejection) {
+			return other, otherErr
+		}
+	}
+	return t, err
+}
+
+func (c *Checker) assemble(source mc.Source, target mc.Target) (*text, error) {
+	assembly, err := c.Tools.Assemble(target, source)
+	if err != nil {
+		return nil, err
+	}
+	object, err := codeobject.Parse(assembly.Object)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	program, err := lift.Read(c.Tools, object, target, assembly.Statements)
+	return &text{source, assembly, program, target}, err
+}
+
+// findLine returns the submatches of the first line that holds a word, and that starts with a pattern.
+func findLine(text, word, pattern string) []string {
+	for matches := range findLines(text, word, pattern) {
+		return matches
+	}
+	return nil
+}
+
+func findLines(text, word, pattern string) func(yield func([]string) bool) {
+	return func(yield func([]string) bool) {
+		starts := regexp.MustCompile(`^(?:` + pattern + `)`)
+		for rest := text; ; {
+			at := strings.Index(rest, word)
+			if at < 0 {
+				return
+			}
+			line, after, _ := strings.Cut(rest[strings.LastIndexByte(rest[:at], '\n')+1:], "\n")
+			if matches := starts.FindStringSubmatch(strings.TrimSpace(line)); matches != nil && !yield(matches) {
+				return
+			}
+			rest = after
+		}
+	}
+}
+
+// targetID is a triple, a CPU and its settings, as in amdgcn-amd-amdhsa--gfx90a:xnack+.
+const targetID = `(amdgcn-\w*-\w*)-\w*-(gfx[\w-]*\w)((?::\w+[+-])*)`
+
+// targetOf returns the target of the first directive that agrees with the options. The assembler refuses one that does not.
+func (c *Checker) targetOf(source mc.Source) (mc.Target, error) {
+	asked := mc.Target{Triple: c.Options.Triple, CPU: c.Options.CPU}
+	if asked.Triple != "" && !lift.Target.MatchesTriple(asked.Triple) {
+		return asked, fmt.Errorf("%s: assembly is read only for AMDGPU, and this is not MIR", source.Name)
+	} else if !strings.Contains(asked.Triple, "-") {
+		asked.Triple = "amdgcn-amd-amdhsa"
+	}
+	for id := range findLines(source.Text, "amdgcn-", `(?:\.amdgcn_target|\.amd_amdgpu_isa|amdhsa\.target:)\s*['"]?`+targetID) {
+		if asked.CPU == "" || asked.CPU == id[2] {
+			return parseID(id).With(c.Options.Features), nil
+		}
+	}
+	if asked.CPU == "" || strings.Contains(source.Text, ".include") { // the assembler names a directive that it meets elsewhere
+		_, err := c.Tools.Assemble(mc.Target{Triple: asked.Triple, CPU: "gfx600"}, source)
+		if _, ok := errors.AsType[mc.Rejection](err); err != nil && !ok {
+			return asked, err
+		}
+		id := regexp.MustCompile(`directive's target id ` + targetID).FindStringSubmatch(fmt.Sprint(err))
+		if id != nil && (asked.CPU == "" || asked.CPU == id[2]) {
+			return parseID(id).With(c.Options.Features), nil
+		}
+	}
+	if asked.CPU == "" {
+		return asked, fmt.Errorf("%s: this assembly names no AMD GPU; give -mcpu, or add an .amdgcn_target directive", source.Name)
+	}
+	return asked.With(c.Options.Features), nil
+}
+
+func parseID(id []string) mc.Target {
+	target := mc.Target{Triple: id[1], CPU: id[2]}
+	for setting := range strings.SplitSeq(id[3], ":") {
+		if last := len(setting) - 1; last > 0 {
+			target = target.With(setting[last:] + setting[:last])
+		}
+	}
+	return target
+}
