@@ -121,6 +121,17 @@ func (b *builder) physical(s shape) mir.Reg {
 	}
 	const stride = 4 // keeps tuples aligned and apart
 	r := b.set.Target.RegisterAt(s.class.File, b.registers%24*stride, s.class.Bits)
+	if b.set.UnitBits == 0 { // a CPU's files are short, and have no tuples
+		var free []mir.Reg
+		for index := range 32 {
+			if r := b.set.Target.RegisterAt(s.class.File, index, s.class.Bits); s.class.Contains(r) && !b.set.Target.Reserved(r) {
+				free = append(free, r)
+			}
+		}
+		if len(free) > 0 {
+			r = free[b.registers%len(free)]
+		}
+	}
 	b.failed = b.failed || r == mir.NoReg
 	return r
 }
@@ -348,7 +359,7 @@ func (b *builder) operand(op *targets.Opcode, k int, types typing, result mir.Op
 	switch info := operandInfo(op, k); {
 	case k < op.NumDefs:
 		return b.register(b.shapeFor(op, k, types, shape{}))
-	case !b.takesRegister(op, k) || info.Kind == targets.RegisterOrImmediate && b.chance(10):
+	case !b.takesRegister(op, k) || b.set.Examples.Operands[b.set.OperandName(op, k)] != nil || info.Kind == targets.RegisterOrImmediate && b.chance(10):
 		return b.immediate(op, k, b.shapeOf(result))
 	case op.Is(targets.IsCopy) && b.chance(70):
 		return b.source(b.shapeOf(result))

@@ -188,3 +188,24 @@ examples:
     otherwise: [0, 2, 4, 8, 9]
     isSigned: [0, 1]
     isScaled: [0, 1]
+  functions:
+    # A loop, and branches on the flags and on a bit.
+    - |
+      bb.0:
+        %start:gpr32 = COPY $w0
+        %p:gpr64common = COPY $x1
+      bb.1:
+        successors: %bb.1, %bb.2
+        %n:gpr32 = PHI %start, %bb.0, %less, %bb.1
+        %less:gpr32common = UBFMWri %n, 8, 31
+        %difference:gpr32 = SUBSWri %less, 0, 0, implicit-def $nzcv
+        Bcc 1, %bb.1, implicit $nzcv
+      bb.2:
+        successors: %bb.3, %bb.4
+        %odd:gpr32common = ANDWri %n, 0
+        CBZW %odd, %bb.4
+      bb.3:
+        STRWui %n, %p, 0
+      bb.4:
+        $w0 = COPY %n
+        RET_ReallyLR implicit $w0

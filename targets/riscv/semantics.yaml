@@ -141,3 +141,23 @@ examples:
     shift: [0, 1, 2, 3, 8, 16, 24, 31, 32, 33, 48, 63]
     condition: [0, 1, 2, 3, 4, 5]
     offset: [0, 0, 4, 8, -8, 1]
+  functions:
+    # A loop, and a branch on the result of a comparison.
+    - |
+      bb.0:
+        %start:gpr = COPY $x10
+        %limit:gpr = COPY $x11
+      bb.1:
+        successors: %bb.1, %bb.2
+        %n:gpr = PHI %start, %bb.0, %half, %bb.1
+        %half:gpr = SRLI %n, 8
+        BNE %half, $x0, %bb.1
+      bb.2:
+        successors: %bb.3, %bb.4
+        %less:gpr = SLT %n, %limit
+        BEQ %less, $x0, %bb.4
+      bb.3:
+        SW %n, %limit, 0
+      bb.4:
+        $x10 = COPY %n
+        PseudoRET implicit $x10

@@ -179,3 +179,24 @@ examples:
     g: [$noreg]
     amount: [0, 1, 1, 2, 3, 7, 8, 16, 31, 32, 63]
     condition: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]
+  functions:
+    # A loop, and branches on a comparison and on a bit.
+    - |
+      bb.0:
+        %start:gr32 = COPY $edi
+        %p:gr64 = COPY $rsi
+      bb.1:
+        successors: %bb.1, %bb.2
+        %n:gr32 = PHI %start, %bb.0, %less, %bb.1
+        %less:gr32 = SHR32ri %n, 8, implicit-def dead $eflags
+        CMP32ri %less, 0, implicit-def $eflags
+        JCC_1 %bb.1, 5, implicit $eflags
+      bb.2:
+        successors: %bb.3, %bb.4
+        TEST32ri %n, 1, implicit-def $eflags
+        JCC_1 %bb.4, 4, implicit $eflags
+      bb.3:
+        MOV32mr %p, 1, $noreg, 0, $noreg, %n
+      bb.4:
+        $eax = COPY %n
+        RET 0, $eax
