@@ -2,6 +2,7 @@ package execute
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/internal/program"
@@ -42,12 +43,26 @@ func (s State) Register(r mir.Reg, at, lane int) formula.Value {
 
 // Memory gives the four bytes at an aligned address, as a lane saw them after its last store.
 func (s State) Memory(space, word uint64, lane int) formula.Value {
-	m := s.machine
-	stores, epoch := m.memory.stored, m.memory.epoch
-	if last := len(m.events) - 1; stores == nil && last >= 0 {
-		stores, epoch = m.events[last].stored, uint64(last)
+	stores, epoch := s.stores()
+	return s.machine.trial.content(address{space, word, lane}, epoch, stores)
+}
+
+// Stored lists in order the aligned addresses of the last stores.
+func (s State) Stored() (words []uint64) {
+	stores, _ := s.stores()
+	for a := range stores {
+		words = append(words, a.word)
 	}
-	return m.trial.content(address{space, word, lane}, epoch, stores)
+	slices.Sort(words)
+	return words
+}
+
+func (s State) stores() (map[address]stored, uint64) {
+	m := s.machine
+	if last := len(m.events) - 1; m.memory.stored == nil && last >= 0 {
+		return m.events[last].stored, uint64(last)
+	}
+	return m.memory.stored, m.memory.epoch
 }
 
 // noises are the ways in which a replay fills undefined bits.

@@ -14,6 +14,7 @@ functions:
   # An extension has, from the top, a bit for the sign, two for the size and three for a shift.
   extended(x, how, bits): >-
     let size = bitshl(8, field(how, 3, 2));
+    size > width(x) && bits > width(x) ? unknown :
     zext(bitshl(bit(how, 5) ? sext(x, size) : zext(x, size), zext(how, 3)), bits)
   # A logical immediate is a run of ones, rotated within an element that then repeats.
   pattern(k, bits): >-
@@ -65,7 +66,7 @@ perWave:
 
   '{op:ADD,SUB}{size:W,X}ri(d, a, k, scaling)': arithmetic(op, a, bitshl(k, scaling), 0)
   '{op:ADD,SUB}{size:W,X}rr|{op:ADD,SUB}{size:W,X}rs(d, a, b, shift)': arithmetic(op, a, shifted(b, shift), 0)
-  '{op:ADD,SUB}{size:W,X}rx*(d, a, b, extension)': arithmetic(op, a, extended(b, extension, 64), 0)
+  '{op:ADD,SUB}{size:W,X}rx*(d, a, b, extension)': arithmetic(op, a, extended(b, extension, width(d)), 0)
   '{op:ADD,SUB}S{size:W,X}ri(d, a, k, scaling)':
     d: arithmetic(op, a, bitshl(k, scaling), 0)
     nzcv: arithmeticFlags(op, a, bitshl(k, scaling), 0, width(d))
@@ -73,7 +74,7 @@ perWave:
     d: arithmetic(op, a, shifted(b, shift), 0)
     nzcv: arithmeticFlags(op, a, shifted(b, shift), 0, width(d))
   '{op:ADD,SUB}S{size:W,X}rx*(d, a, b, extension)':
-    d: arithmetic(op, a, extended(b, extension, 64), 0)
+    d: arithmetic(op, a, extended(b, extension, width(d)), 0)
     nzcv: arithmeticFlags(op, a, extended(b, extension, width(d)), 0, width(d))
   ADC{size:W,X}r(d, a, b): a + b + carry()
   SBC{size:W,X}r(d, a, b): a - b - !carry()

@@ -29,13 +29,16 @@ functions:
     op == "SLL" ? bitshl(a, amount(b, a)) : op == "SRL" ? bitushr(a, amount(b, a)) : op == "SRA" ? bitshr(signed(a), amount(b, a)) :
     op == "ANDN" ? bitand(a, bitnot(b)) : op == "ORN" ? bitor(a, bitnot(b)) : op == "XNOR" ? bitnot(bitxor(a, b)) :
     op == "MIN" ? min(signed(a), signed(b)) : op == "MAX" ? max(signed(a), signed(b)) : op == "MINU" ? umin(a, b) : umax(a, b)
+  atomic(op, a, b): >-
+    op == "SWAP" ? b : op == "MIN" ? min(signed(a), sext(b, width(a))) : op == "MAX" ? max(signed(a), sext(b, width(a))) :
+    basic(op, a, zext(b, width(a)))
   onWords(op, a, b): >-
     word(op == "ADD" ? a + b : op == "SUB" ? a - b : op == "MUL" ? a * b :
     op == "SLL" ? bitshl(a, zext(b, 5)) : op == "SRL" ? bitushr(zext(a, 32), zext(b, 5)) : bitshr(word(a), zext(b, 5)))
 
 perWave:
   LUI(d, upper): word(bitshl(upper, 12))
-  PseudoMovImm(d, k): k
+  PseudoMovImm(d, k): 'sext(k, width(d)) == k ? k : unknown'
   PseudoMovAddr(d, upper, k): word(bitshl(upper, 12)) + k
   PseudoLLA(d, symbol): symbol
   PseudoAddTPRel(d, a, b, symbol): a + b
@@ -64,8 +67,8 @@ perWave:
   REMUW(d, a, b): word(unsignedRemainder(zext(a, 32), zext(b, 32)))
 
   # Zba, Zbb, Zbs and Zbkb.
-  SH{n}ADD(d, a, b): bitshl(a, n) + b
-  SH{n}ADD_UW(d, a, b): bitshl(zext(a, 32), n) + b
+  SH{n:1,2,3}ADD(d, a, b): bitshl(a, n) + b
+  SH{n:1,2,3}ADD_UW(d, a, b): bitshl(zext(a, 32), n) + b
   ADD_UW(d, a, b): zext(a, 32) + b
   SLLI_UW(d, a, shift): bitshl(zext(a, 32), shift)
   SEXT_{size:B,H}(d, a): sext(a, 8 * bytesIn(size))
@@ -113,7 +116,7 @@ perWave:
   S{size:B,H,W,D}|FS{size:H,W,D}(v, p, offset): {store: {data: v, address: 'at(p, offset)', bytes: bytesIn(size)}}
   AMO{op:ADD,AND,OR,XOR,SWAP,MIN,MAX,MINU,MAXU}_{size:W,D}{order:,_AQ,_RL,_AQRL}(d, b, p):
     load: {as: a, address: p, bytes: bytesIn(size)}
-    store: {value: 'op == "SWAP" ? b : op == "MIN" || op == "MAX" ? basic(op, a, sext(b, width(a))) : basic(op, a, zext(b, width(a)))', address: p, bytes: bytesIn(size)}
+    store: {value: 'atomic(op, a, b)', address: p, bytes: bytesIn(size)}
     d: signed(a)
     trap: urem(p, bytesIn(size)) != 0
 

@@ -67,9 +67,9 @@ functions:
 
 perWave:
   SUBREG_TO_REG(d, rest, a, part): 'part == "sub_32bit" ? a : unknown'
-  MOV{n}ri|MOV32ri64|MOV64ri32(d, k): 'is("MOV32ri64") ? zext(k, 32) : k'
+  MOV{n:8,16,32,64}ri|MOV32ri64|MOV64ri32(d, k): 'is("MOV32ri64") ? zext(k, 32) : k'
   MOV32r0(d): 0
-  MOV{n}rr|MOVZX{n}rr{from:8,16}(d, a): a
+  MOV{n:8,16,32,64}rr|MOVZX{n:8,16,32,64}rr{from:8,16}(d, a): a
   MOVSX{n:32,64}rr{from:8,16}|MOVSX16rr8|MOVSX64rr32(d, a): signed(a)
   LEA64r|LEA64_32r(d, p, s, x, o, g): at(p, s, x, o, g)
   CWD: {rdx: 'written(rdx, -bit(rax, 15), 16)', rax: rax}
@@ -77,11 +77,11 @@ perWave:
   CQO: {rdx: '-bit(rax, 63)', rax: rax}
   CDQE: {rax: 'sext(rax, 32)'}
 
-  MOV{n}rm|MOVZX{to}rm{n:8,16}(d, p, s, x, o, g): {load: {data: d, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)', extend: zero}}
+  MOV{n:8,16,32,64}rm|MOVZX{to:16,32,64}rm{n:8,16}(d, p, s, x, o, g): {load: {data: d, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)', extend: zero}}
   MOVSX{to:32,64}rm{n:8,16}|MOVSX16rm{n:8}|MOVSX64rm{n:32}(d, p, s, x, o, g):
     load: {data: d, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)', extend: sign}
-  MOV{n}mr(p, s, x, o, g, v): {store: {data: v, address: 'at(p, s, x, o, g)'}}
-  MOV{n}mi|MOV{n}mi32(p, s, x, o, g, k): {store: {value: k, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}}
+  MOV{n:8,16,32,64}mr(p, s, x, o, g, v): {store: {data: v, address: 'at(p, s, x, o, g)'}}
+  MOV{n:8,16,32,64}mi|MOV{n:8,16,32,64}mi32(p, s, x, o, g, k): {store: {value: k, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}}
   MOVS{t:S,D}rm|MOVS{t:S,D}rm_alt(d, p, s, x, o, g): {load: {data: d, address: 'at(p, s, x, o, g)', bytes: 't == "S" ? 4 : 8', extend: zero}}
   MOVS{t:S,D}mr(p, s, x, o, g, v): {store: {data: v, address: 'at(p, s, x, o, g)', bytes: 't == "S" ? 4 : 8'}}
   MOV{t:U,A}PSrm|MOV{t:U,A}PDrm|MOVDQ{t:U,A}rm(d, p, s, x, o, g):
@@ -93,62 +93,63 @@ perWave:
   PUSH64r|PUSH64i32(v): {store: {value: v, address: rsp - 8, bytes: 8}, rsp: rsp - 8}
   POP64r(d): {load: {as: top, address: rsp, bytes: 8}, rsp: rsp + 8, d: top}
 
-  '{op:ADD,ADC,SUB,SBB,AND,OR,XOR}{n}r{form:r,i,i8,i32}(d, a, b)': {d: 'binary(op, a, b)', eflags: 'binaryFlags(op, a, b)'}
-  '{op:ADD,ADC,SUB,SBB,AND,OR,XOR}{n}rm(d, a, p, s, x, o, g)':
+  '{op:ADD,ADC,SUB,SBB,AND,OR,XOR}{n:8,16,32,64}r{form:r,i,i8,i32}(d, a, b)': {d: 'binary(op, a, b)', eflags: 'binaryFlags(op, a, b)'}
+  '{op:ADD,ADC,SUB,SBB,AND,OR,XOR}{n:8,16,32,64}rm(d, a, p, s, x, o, g)':
     load: {as: b, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     d: binary(op, a, b)
     eflags: binaryFlags(op, a, b)
-  '{op:ADD,ADC,SUB,SBB,AND,OR,XOR}{n}m{form:r,i,i8,i32}(p, s, x, o, g, b)':
+  '{op:ADD,ADC,SUB,SBB,AND,OR,XOR}{n:8,16,32,64}m{form:r,i,i8,i32}(p, s, x, o, g, b)':
     load: {as: a, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     store: {value: 'binary(op, a, b)', address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     eflags: binaryFlags(op, a, b)
   # This becomes an OR or an LEA, which agree as long as the sources share no bit.
-  ADD{n}r{form:r,i,i32}_DB(d, a, b): {d: 'bitor(a, b)', poison: 'bitand(a, b) != 0'}
-  '{op:CMP,TEST}{n}r{form:r,i,i8,i32}(a, b)': {eflags: 'binaryFlags(op, a, b)'}
-  '{op:CMP}{n}rm(a, p, s, x, o, g)':
+  ADD{n:8,16,32,64}r{form:r,i,i32}_DB(d, a, b): {d: 'bitor(a, b)', poison: 'bitand(a, b) != 0'}
+  '{op:CMP,TEST}{n:8,16,32,64}r{form:r,i,i8,i32}(a, b)': {eflags: 'binaryFlags(op, a, b)'}
+  '{op:CMP}{n:8,16,32,64}rm(a, p, s, x, o, g)':
     load: {as: b, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     eflags: binaryFlags(op, a, b)
-  '{op:CMP,TEST}{n}m{form:r,i,i8,i32}(p, s, x, o, g, b)':
+  '{op:CMP,TEST}{n:8,16,32,64}m{form:r,i,i8,i32}(p, s, x, o, g, b)':
     load: {as: a, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     eflags: binaryFlags(op, a, b)
-  '{op:INC,DEC,NEG}{n}r(d, a)': {d: 'unary(op, a)', eflags: 'unaryFlags(op, a)'}
-  '{op:INC,DEC,NEG}{n}m(p, s, x, o, g)':
+  '{op:INC,DEC,NEG}{n:8,16,32,64}r(d, a)': {d: 'unary(op, a)', eflags: 'unaryFlags(op, a)'}
+  '{op:INC,DEC,NEG}{n:8,16,32,64}m(p, s, x, o, g)':
     load: {as: a, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     store: {value: 'unary(op, a)', address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     eflags: unaryFlags(op, a)
-  NOT{n}r(d, a): bitnot(a)
-  NOT{n}m(p, s, x, o, g):
+  NOT{n:8,16,32,64}r(d, a): bitnot(a)
+  NOT{n:8,16,32,64}m(p, s, x, o, g):
     load: {as: a, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     store: {value: bitnot(a), address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
 
-  '{op:SHL,SHR,SAR,ROL,ROR}{n}r{form:1,i,CL}(d, a, amount)':
+  '{op:SHL,SHR,SAR,ROL,ROR}{n:8,16,32,64}r{form:1,i,CL}(d, a, amount)':
     d: shift(op, a, countIn(form, amount))
     eflags: shiftFlags(op, a, countIn(form, amount))
-  '{op:SHL,SHR,SAR,ROL,ROR}{n}m{form:1,i,CL}(p, s, x, o, g, amount)':
+  '{op:SHL,SHR,SAR,ROL,ROR}{n:8,16,32,64}m{form:1,i,CL}(p, s, x, o, g, amount)':
     load: {as: a, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     store: {value: 'shift(op, a, countIn(form, amount))', address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     eflags: shiftFlags(op, a, countIn(form, amount))
-  '{op:SHL,SHR,SAR}X{n}rr|{op:ROR}X{n}ri(d, a, amount)': shift(op, a, amount)
-  ANDN{n}rr(d, a, b): {d: 'bitand(bitnot(a), b)', eflags: 'only(flagBits(bitand(bitnot(a), b), n, 0, 0), 0x8c1)'}
-  BT{n}rr|BT{n}ri8(a, amount): {eflags: 'only(bit(a, bitand(amount, n - 1)), 1)'}
+  '{op:SHL,SHR,SAR}X{n:8,16,32,64}rr(d, a, b)': shift(op, a, b)
+  RORX{n:8,16,32,64}ri(d, a, amount): shift("ROR", a, amount)
+  ANDN{n:8,16,32,64}rr(d, a, b): {d: 'bitand(bitnot(a), b)', eflags: 'only(flagBits(bitand(bitnot(a), b), n, 0, 0), 0x8c1)'}
+  BT{n:8,16,32,64}rr|BT{n:8,16,32,64}ri8(a, b): {eflags: 'only(bit(a, bitand(b, n - 1)), 1)'}
   BSWAP{n:32,64}r(d, a): bitushr(byteswap(a), 64 - n)
-  '{op:POPCNT,LZCNT,TZCNT}{n}rr(d, a)':
+  '{op:POPCNT,LZCNT,TZCNT}{n:8,16,32,64}rr(d, a)':
     d: counted(op, a)
     eflags: 'op == "POPCNT" ? only(bitshl(a == 0, 6), 0x8c5) : only(bitor(a == 0, bitshl(counted(op, a) == 0, 6)), 0x41)'
 
-  IMUL{n}rr|IMUL{n}rr{form:i,i8,i32}(d, a, b): {d: a * b, eflags: 'productFlags("IMUL", a, b, n)'}
-  IMUL{n}rm(d, a, p, s, x, o, g):
+  IMUL{n:8,16,32,64}rr|IMUL{n:8,16,32,64}rr{form:i,i8,i32}(d, a, b): {d: a * b, eflags: 'productFlags("IMUL", a, b, n)'}
+  IMUL{n:8,16,32,64}rm(d, a, p, s, x, o, g):
     load: {as: b, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     d: a * b
     eflags: productFlags("IMUL", a, b, n)
-  IMUL{n}rm{form:i,i8,i32}(d, p, s, x, o, g, b):
+  IMUL{n:8,16,32,64}rm{form:i,i8,i32}(d, p, s, x, o, g, b):
     load: {as: a, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     d: a * b
     eflags: productFlags("IMUL", a, b, n)
   '{op:MUL,IMUL}8r(b)':
     rax: written(rax, bitor(bitshl(high(op, rax, b, 8), 8), zext(rax * b, 8)), 16)
     eflags: productFlags(op, rax, b, 8)
-  '{op:MUL,IMUL}{n}r(b)':
+  '{op:MUL,IMUL}{n:8,16,32,64}r(b)':
     rax: written(rax, rax * b, n)
     rdx: written(rdx, high(op, rax, b, n), n)
     eflags: productFlags(op, rax, b, n)
@@ -160,13 +161,13 @@ perWave:
     rdx: written(rdx, remainder(op, b), n)
     trap: divisionFails(op, b)
 
-  CMOV{n}rr(d, a, b, condition): 'holds(condition) ? b : a'
-  CMOV{n}rm(d, a, p, s, x, o, g, condition):
+  CMOV{n:8,16,32,64}rr(d, a, b, condition): 'holds(condition) ? b : a'
+  CMOV{n:8,16,32,64}rm(d, a, p, s, x, o, g, condition):
     load: {as: b, address: 'at(p, s, x, o, g)', bytes: 'div(n, 8)'}
     d: 'holds(condition) ? b : a'
   SETCCr(d, condition): holds(condition)
   SETCCm(p, s, x, o, g, condition): {store: {value: holds(condition), address: 'at(p, s, x, o, g)', bytes: 1}}
-  SETB_C{n}r(d): -carry()
+  SETB_C{n:8,16,32,64}r(d): -carry()
   JMP_1: {jump: true}
   JCC_1(target, condition): {jump: holds(condition)}
 
