@@ -35,20 +35,20 @@ func NewOpenPair(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.
 	s.open = open
 	pair := &Pair{Setting: s, changes: findChanges(versions), Inputs: s.findInputs(versions), Outputs: s.findOutputs(versions)}
 	for v, f := range versions {
-		p, err := compile(f, s, &pair.changes)
-		if err == nil {
-			err = p.start(pair.Inputs)
-		}
-		if err != nil {
+		if pair.Versions[v], err = compile(f, s, &pair.changes); err != nil {
 			return nil, err
 		}
+	}
+	if err := pair.start(); err != nil {
+		return nil, err
+	}
+	for v, p := range pair.Versions {
 		for _, in := range pair.Inputs {
 			p.Inputs = append(p.Inputs, Source{in.Reg, in.placeIn(p)})
 		}
 		for _, out := range pair.Outputs {
 			p.Outputs = append(p.Outputs, p.Register(out[v]))
 		}
-		pair.Versions[v] = p
 	}
 	return pair, nil
 }

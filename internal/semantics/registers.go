@@ -102,7 +102,7 @@ func (s *Set) ClearsRest(class *targets.Class, bits int) bool {
 // Restates reports whether operand k is an implicit definition that only names more of a register which i writes.
 func (s *Set) Restates(i *mir.Instr, k int) bool {
 	o := &i.Ops[k]
-	if len(s.wholes) == 0 || !o.IsDef() || o.Flags&mir.Implicit == 0 {
+	if len(s.wholes) == 0 && s.UnitBits == 0 || !o.IsDef() || o.Flags&mir.Implicit == 0 {
 		return false
 	} else if op := s.Target.Opcode(i.Op); op != nil && slices.Contains(op.ImplicitDefs, o.Reg) {
 		return false
