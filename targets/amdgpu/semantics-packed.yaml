@@ -20,8 +20,11 @@ functions:
     let c = packedSource(src2, src2_modifiers, h);
     bitshl(zext(kind == "F" ? packedFloat(op, a, b, c) : packedInteger(op, kind, a, b, c), 16), 16 * h)
   bothHalves(op, kind): bitor(packedHalf(op, kind, 0), packedHalf(op, kind, 1))
+  pickedDword(x, mods): 'zext(mods, 2) != 0 || bit(mods, 2) && width(x) < 64 ? unknown : field(x, 32 * bit(mods, 2), 32)'
 
 perLane:
+  # This one has halves of 32 bits, and takes one from each source.
+  V_PK_MOV_B32: bitor(pickedDword(src0, src0_modifiers), bitshl(pickedDword(src1, src1_modifiers), 32))
   V_PK_MUL_LO_U16: bothHalves("MUL", "U")
   V_PK_{op}_F16: bothHalves(op, "F")
   V_PK_{op}_I16: bothHalves(op, "I")
