@@ -179,7 +179,21 @@ func (a *apply) file(outputs *output.Set, path string) error {
 	if a.diff {
 		src = io.TeeReader(src, before)
 	}
-	source := rewriter.Open(name, src)
+	var source *rewriter.Source
+	var watch *inlineWatch
+	if !a.code.inline {
+		if a.check {
+			watch = &inlineWatch{Reader: src}
+			src = watch
+		}
+		source = rewriter.Open(name, src)
+	}
+	rewrite := func(dst io.Writer) (*rewriter.Report, error) {
+		if source == nil {
+			return a.rewriteLookingInside(dst, name, src)
+		}
+		return a.rules.RewriteSource(dst, source, a.options)
+	}
 	if a.rules, err = a.load(); err != nil {
 		return err
 	}
@@ -194,13 +208,14 @@ func (a *apply) file(outputs *output.Set, path string) error {
 	}
 	var report *rewriter.Report
 	if a.diff || a.llc.wanted {
-		report, err = a.rewriteWhole(dst, name, source, before)
+		report, err = a.rewriteWhole(dst, name, rewrite, before)
 	} else {
-		report, err = a.rules.RewriteSource(dst, source, a.options)
+		report, err = rewrite(dst)
 	}
 	if err != nil {
 		return err
 	}
+	watch.warn(name, report)
 	if a.report.Add(report); a.inPlace && report.Changed == 0 && !a.options.StripComments {
 		outputs.Drop(path)
 	}
@@ -208,9 +223,9 @@ func (a *apply) file(outputs *output.Set, path string) error {
 }
 
 // rewriteWhole keeps the result in memory, for the flags that need all of it. before fills with the input, for -diff.
-func (a *apply) rewriteWhole(dst io.Writer, name string, src *rewriter.Source, before *strings.Builder) (*rewriter.Report, error) {
+func (a *apply) rewriteWhole(dst io.Writer, name string, rewrite func(io.Writer) (*rewriter.Report, error), before *strings.Builder) (*rewriter.Report, error) {
 	var after strings.Builder
-	report, err := a.rules.RewriteSource(&after, src, a.options)
+	report, err := rewrite(&after)
 	if err == nil && a.llc.wanted {
 		err = a.llc.check(name, after.String(), a.options, report)
 	}

@@ -44,6 +44,7 @@ func newInLLVM(flags *flag.FlagSet) *inLLVM {
 // start follows the parsing of flags. The rules load while LLVM starts.
 func (in *inLLVM) start() {
 	go in.load()
+	in.options.LLVMConfig = *in.llvmConfig
 	if in.options.Trace {
 		in.options.OnFiring = show.To(os.Stderr).Firing
 	}

@@ -90,7 +90,9 @@ func (p *Program) distantTarget(i *Instr) int64 {
 
 // goTo adds the edges of a jump or call. Code outside the object is trusted to keep to the calling convention, as llc trusts it.
 func (r *reader) goTo(i *Instr, targets []value) {
-	i.Anywhere, i.returns, i.leaves = len(targets) == 0, false, false
+	if i.Anywhere, i.returns, i.leaves = false, false, false; len(targets) == 0 {
+		targets = []value{{}}
+	}
 	for _, v := range targets {
 		switch {
 		case v.kind == caller && !i.isCall():

@@ -188,6 +188,14 @@ func (i *Instr) Is(other *mir.Instr) bool {
 	return true
 }
 
+// StandIn returns as machine IR an instruction that does nothing, and counts for as much as i in the distance between others.
+func (i *Instr) StandIn() string {
+	if vector, _ := Target.Property("VALU"); i.form != nil && i.form.op.Is(vector) && i.routine.Has("gfx10-plus") {
+		return facts.Text("alu-slot")
+	}
+	return facts.Text("slot")
+}
+
 // Print returns the instruction as LLVM spells it.
 func (i *Instr) Print(tools *mc.Tools) (string, error) { return tools.Print(i.routine.target, i.Inst) }
 

@@ -59,7 +59,7 @@ func Apply(session *rewriter.Session, document *mir.Document) (_ []Repair, compl
 	fn.Observe(func(e mir.Event) {
 		for _, edit := range e.Edits {
 			if edit.Kind == mir.OperandSet {
-				edited[edit.Instr] = edited[edit.Instr] || !edit.Old.Same(edit.Operand)
+				edited[edit.Instr] = true
 			} else if edit.Kind != mir.Inserted && edit.Kind != mir.Removed {
 				complete = false
 			}

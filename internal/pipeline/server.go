@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rewrite/rewrite/internal/mc"
 	"github.com/rewrite/rewrite/internal/plugin"
 	"github.com/rewrite/rewrite/rewriter"
 	"github.com/rewrite/rewrite/targets"
@@ -30,6 +31,8 @@ type Options struct {
 	VerifyAll bool
 	// Resend sends every instruction back as an edit, which must change nothing. It tests the plug-in.
 	Resend bool
+	// LLVMConfig is as for plugin.Build. It is needed for inline assembly.
+	LLVMConfig string
 	// OnEnd, if set, is called when a module is done. Its error fails the compilation.
 	OnEnd func() error
 	// OnError, if set, is told of each error before the compiler is.
@@ -64,7 +67,7 @@ func (s *Server) Result() (_ *rewriter.Report, modules int, _ error) {
 
 // Serve answers the plug-in until its module is done, something has failed or the compiler has gone.
 func (s *Server) Serve(channel *plugin.Channel) {
-	m := &module{Server: s, channel: channel}
+	m := &module{Server: s, channel: channel, tools: mc.Tools{LLVMConfig: s.options.LLVMConfig}}
 	defer m.close()
 	for {
 		request, err := channel.Receive()
@@ -90,6 +93,7 @@ type module struct {
 	cpu      string
 	stops    []*stop
 	refuted  bool
+	tools    mc.Tools
 
 	changed map[string]bool // by the function's name
 }
@@ -179,6 +183,7 @@ func (m *module) end(functions int) error {
 }
 
 func (m *module) close() {
+	_ = m.tools.Close()
 	for _, s := range m.stops {
 		_ = s.saved.close()
 	}

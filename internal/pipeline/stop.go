@@ -19,7 +19,7 @@ import (
 type stop struct {
 	*module
 	Stop
-	session *rewriter.Session
+	session session
 	unread  bytes.Reader
 	reader  *mir.Reader // nil before the first function
 	saved   savedFiles
@@ -59,7 +59,7 @@ func (m *module) newStop(rules *rewriter.Rules, place Stop) (s *stop, err error)
 			m.options.OnVerdict(v)
 		}
 	}
-	s.session, err = rules.NewSession(options, place.Phases...)
+	s.session, err = s.newSession(rules, options)
 	return s, err
 }
 

@@ -24,6 +24,8 @@ import (
 //	has-pass NAME        0 or 1
 //	source INSTRUCTION   FILE LINE COLUMN, where a line of 0 means that there is none
 //	header KEY           a MIR document with that key of the function's header
+//	module-asm           the module's own assembly
+//	warn INSTRUCTION ROW TEXT   1 if the compiler has given the warning at that row of inline assembly, and otherwise 0
 type Message struct{ bytes []byte }
 
 // NewMessage starts a message.

@@ -109,7 +109,7 @@ func (c *compilation) runRestarting(ctx context.Context, input source, why error
 	if err != nil {
 		return "", nil, err
 	}
-	warning := fmt.Sprintf("stopping and restarting llc, which can miscompile even if no rule fires; %v", why)
+	warning := fmt.Sprintf("stopping and restarting llc, which can miscompile even if no rule fires, and does not look into inline assembly; %v", why)
 	if c.say("rewrite: warning: " + warning + "\n"); c.Messages == nil && c.OnWarning != nil {
 		c.OnWarning(&rewriter.Error{File: c.name, Line: 1, Column: 1, Message: warning})
 	}
@@ -132,7 +132,7 @@ func (c *compilation) filetype() string {
 }
 
 func (c *compilation) forPipeline() *pipeline.Options {
-	return &pipeline.Options{Options: c.Options.Options, Enable: c.Enable, Name: c.name, SaveTemps: c.SaveTemps, Resend: c.Resend}
+	return &pipeline.Options{Options: c.Options.Options, Enable: c.Enable, Name: c.name, SaveTemps: c.SaveTemps, Resend: c.Resend, LLVMConfig: c.LLVMConfig}
 }
 
 func (c *compilation) findLLC(ctx context.Context) (err error) {

@@ -137,6 +137,8 @@ func (MachineCode) Role(opcode string) string {
 //	unknown    an instruction that may do anything; the hazard rules know it by its write of the program counter
 //	slot       an instruction that only takes one wait state
 //	alu-slot   and one that also counts as a vector ALU instruction
+//
+// and, as assembly, entry-mark and exit-mark: an instruction after which control goes on, and one after which it does not.
 func (MachineCode) Text(purpose string) string {
 	switch purpose {
 	case "link":
@@ -147,6 +149,10 @@ func (MachineCode) Text(purpose string) string {
 		return "csr_amdgpu"
 	case "unknown":
 		return `INLINEASM &"", 1, implicit-def $pc_reg`
+	case "entry-mark":
+		return "s_nop 0"
+	case "exit-mark":
+		return "s_endpgm"
 	case "slot":
 		return "S_NOP 0"
 	case "alu-slot":

@@ -2,6 +2,7 @@
 // what passes there are, stops where the engine says, shows it each function
 // there and applies the edits that come back. It decides nothing.
 
+#include "inline_asm.h"
 #include "pipeline.h"
 
 #include "llvm/CodeGen/MIRPrinter.h"
@@ -80,6 +81,10 @@ public:
     Message Edits =
         ask(Message("function") << Number << M.getSourceFileName() << Seen.Text,
             [&](StringRef Verb, Message &Question) {
+              if (Verb == "module-asm")
+                return Message(M.getModuleInlineAsm());
+              if (Verb == "warn")
+                return warnInSource(*Seen.Instrs[Question.number()], Question);
               return Verb == "source" ? source(*Seen.Instrs[Question.number()])
                                       : header(P, MF, Question.text());
             });
