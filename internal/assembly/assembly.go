@@ -35,6 +35,7 @@ type Place struct {
 	File         string
 	Line, Column int    // 0 in an object
 	Expanded     string // the instruction, if it comes from a macro or repetition that is used at Line
+	Written      int    // its line in the body of that, or 0
 
 	CPU, Symbol string // in an object; the CPU only if the file holds more than that object
 	Source      string // the file that an object's debug information names, with SourceLine
@@ -65,10 +66,18 @@ type Finding struct {
 }
 
 func (f Finding) String() string {
-	if f.Expanded != "" {
-		return fmt.Sprintf("%v: %s: %s (at `%s` in the expansion)", f.Place, f.Rule, f.Message, f.Expanded)
+	return fmt.Sprintf("%v: %s: %s", f.Place, f.Rule, f.Text())
+}
+
+// Text returns the message and, where the line does not tell it, the instruction that it is about.
+func (f Finding) Text() string {
+	switch {
+	case f.Written > 0:
+		return fmt.Sprintf("%s, at `%s` from line %d", f.Message, f.Expanded, f.Written)
+	case f.Expanded != "":
+		return fmt.Sprintf("%s, at `%s`", f.Message, f.Expanded)
 	}
-	return fmt.Sprintf("%v: %s: %s", f.Place, f.Rule, f.Message)
+	return f.Message
 }
 
 // Result is what was found in one file.
@@ -146,6 +155,9 @@ func (r *reporter) reword(message string, here Place) string {
 		words := cmp.Or(there.Symbol, fmt.Sprint("line ", there.Line))
 		if there.File != here.File {
 			words += " of " + there.File
+		}
+		if there.Written > 0 {
+			words += fmt.Sprintf(" (from line %d)", there.Written)
 		}
 		return words
 	})

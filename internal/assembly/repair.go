@@ -106,7 +106,7 @@ func (e *editor) refuse(i *lift.Instr, why string) {
 	e.refused[place] = true
 	for _, f := range e.findings {
 		if f.at == i && !f.IsDoubt {
-			why += "\n  " + strings.TrimPrefix(f.String(), f.Place.String()+": ")
+			why += "\n  " + f.Rule + ": " + f.Text()
 		}
 	}
 	e.refusal = append(e.refusal, place.Error(why))

@@ -56,7 +56,7 @@ func (c *Checker) check(t *text, result *Result) ([]repair, bool, error) {
 
 func (t *text) place(i *lift.Instr) Place {
 	st := i.Statement
-	place := Place{File: cmp.Or(st.File, t.Name), Line: st.Line, Column: 1, Expanded: code(st.Expanded)}
+	place := Place{File: cmp.Or(st.File, t.Name), Line: st.Line, Column: 1, Expanded: code(st.Expanded), Written: st.Written}
 	if st.File == "" {
 		place.Column += st.Offset - t.lineStart(st.Offset)
 	}

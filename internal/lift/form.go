@@ -42,7 +42,8 @@ type form struct {
 	from         []int // for each operand of op, that of the encoding, or -1 if it has none
 	mask         int64 // of the bits that count in an immediate
 	implicit     string
-	needed       int // how many operands of the encoding it takes to have all the registers
+	indexed      []string // the operands to which it adds M0
+	needed       int      // how many operands of the encoding it takes to have all the registers
 }
 
 func physical(name string) mir.Reg { return mir.Physical(mir.Intern(name)) }
@@ -71,6 +72,7 @@ func (d *dialect) newForm(encoding string) *form {
 		return nil
 	}
 	f.role, f.mask = facts.Role(f.op.Name.String()), facts.Significant(f.op.Name.String(), d.Has)
+	f.indexed = facts.Indexed(f.op.Name.String(), 0)
 	for k, info := range f.op.Operands {
 		from := counterpart(f.op, k, f.encoding)
 		if from < 0 && info.TiedTo < 0 && info.Kind == targets.RegisterOperand {
@@ -161,8 +163,30 @@ func (i *Instr) AppendText(text []byte) []byte {
 	if i.isCall() && i.leaves {
 		text = append(append(text, ", "...), facts.Text("preserved")...)
 	}
-	if text = append(text, i.form.implicit...); len(text) > comma {
+	if text = i.appendIndexed(append(text, i.form.implicit...)); len(text) > comma {
 		text = slices.Delete(text, comma, comma+1)
+	}
+	return text
+}
+
+// appendIndexed adds the registers that an index may lead to, as many as the longest vector has.
+func (i *Instr) appendIndexed(text []byte) []byte {
+	const longest = 1024
+	names := i.form.indexed
+	if i.indexMode != 0 {
+		names = facts.Indexed(i.form.op.Name.String(), i.indexMode)
+	}
+	for _, name := range names {
+		k := i.form.op.OperandIndex(mir.Intern(name))
+		if k < 0 {
+			continue
+		} else if first := Target.Register(i.register(k)); first != nil {
+			if all := Target.RegisterAt(first.File, first.Index, longest); all != mir.NoReg && name == "vdst" {
+				text = append(text, ", implicit-def $"+all.Name().String()...)
+			} else if all != mir.NoReg {
+				text = append(text, ", implicit $"+all.Name().String()...)
+			}
+		}
 	}
 	return text
 }

@@ -58,13 +58,14 @@ type Instr struct {
 	// Landing says that control can come here other than from the instruction before, or that a label stands here.
 	Landing bool
 
-	form    *form // nil if it is unknown
-	routine *routine
-	preds   []*Instr
-	call    *Instr // whose return address this is
-	returns bool   // it may go back to a caller outside the object
-	leaves  bool   // it may go to a function outside the object
-	stamp   int
+	form      *form // nil if it is unknown
+	routine   *routine
+	preds     []*Instr
+	call      *Instr // whose return address this is
+	returns   bool   // it may go back to a caller outside the object
+	leaves    bool   // it may go to a function outside the object
+	stamp     int
+	indexMode int64 // as facts.Indexed takes it
 }
 
 // End is the address after the instruction.
@@ -214,10 +215,23 @@ func (r *reader) finish() {
 		if k == 0 || len(i.preds) != 1 || i.preds[0] != r.Instrs[k-1] || i.call != nil {
 			i.Landing = true
 		}
+		if i.role() == "index-on" {
+			i.startIndexing()
+		}
 		if i.form == nil {
 			r.Doubts = append(r.Doubts, Doubt{i, UnknownInstruction, i.whyUnknown() + ", so it is taken to conflict with all around it"})
 		} else if i.Anywhere {
 			r.Doubts = append(r.Doubts, Doubt{i, UnknownTarget, "the target of this jump is unknown, so it is taken to reach " + landings})
+		}
+	}
+}
+
+// startIndexing gives the mode that i turns on to all that run in it.
+func (i *Instr) startIndexing() {
+	mode := i.operand(len(i.form.from) - 1).Value
+	for work := slices.Clone(i.Succs); len(work) > 0; work = work[1:] {
+		if next := work[0]; next.indexMode|mode != next.indexMode && next.role() != "index-off" && next.role() != "index-on" {
+			next.indexMode, work = next.indexMode|mode, append(work, next.Succs...)
 		}
 	}
 }

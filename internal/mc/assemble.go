@@ -36,6 +36,7 @@ type Statement struct {
 	File     string // "" for the source itself, or else one that is included
 	Offset   int    // in bytes
 	Line     int
+	Written  int    // the line in the body of the macro or repetition, if that is in the same file; otherwise 0
 	Expanded string // its line of the expansion; "" if it stands in a file
 
 	Inst Inst
@@ -75,7 +76,7 @@ func (t *Tools) Assemble(target Target, source Source) (*Assembly, error) {
 	for !reply.Ended() {
 		s := Statement{
 			Kind: Kind(reply.TakeInt()), Section: reply.TakeInt(), Start: reply.TakeInt(), End: reply.TakeInt(),
-			File: reply.TakeText(), Offset: reply.TakeInt(), Line: reply.TakeInt(), Expanded: reply.TakeText(),
+			File: reply.TakeText(), Offset: reply.TakeInt(), Line: reply.TakeInt(), Written: reply.TakeInt(), Expanded: reply.TakeText(),
 		}
 		if s.Kind == Instruction {
 			s.Inst = t.takeInst(reply)

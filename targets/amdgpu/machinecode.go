@@ -82,6 +82,7 @@ func (MachineCode) Significant(opcode string, has func(feature string) bool) int
 //	move, add, subtract, absolute, select, load   compute the low half of an address
 //	carry                computes the high half
 //	restore              takes a scalar from a vector register, as a function does with its return address
+//	index-on, index-off  start and end the mode in which M0 is added to the vector registers that Indexed names
 //	filler               pads a section
 //	export               is found only in a graphics shader
 func (MachineCode) Role(opcode string) string {
@@ -118,6 +119,10 @@ func (MachineCode) Role(opcode string) string {
 		return "carry"
 	case "V_READLANE_B32", "V_READFIRSTLANE_B32":
 		return "restore"
+	case "S_SET_GPR_IDX_ON":
+		return "index-on"
+	case "S_SET_GPR_IDX_OFF":
+		return "index-off"
 	case "S_NOP":
 		return "filler"
 	}
@@ -127,6 +132,25 @@ func (MachineCode) Role(opcode string) string {
 		return "export"
 	}
 	return ""
+}
+
+// Indexed returns the operands of an opcode that name only the first of the vector registers that it may touch.
+// mode is the last operand of the instruction that has turned indexing on, or 0.
+func (MachineCode) Indexed(opcode string, mode int64) (operands []string) {
+	for bit, name := range []string{"src0", "src1", "src2", "vdst"} {
+		if mode>>bit&1 != 0 && strings.HasPrefix(opcode, "V_") {
+			operands = append(operands, name)
+		}
+	}
+	switch kind, _, _ := strings.Cut(opcode, "_B32"); kind {
+	case "V_MOVRELS":
+		return []string{"src0"}
+	case "V_MOVRELD":
+		return []string{"vdst"}
+	case "V_MOVRELSD", "V_MOVRELSD_2", "V_SWAPREL":
+		return []string{"src0", "vdst"}
+	}
+	return operands
 }
 
 // Text returns a piece of machine IR, by its purpose:

@@ -112,7 +112,7 @@ void statements(Message &Reply, const Machine &M, Recorder &Out) {
     Reply << (ID == M.Sources.getMainFileID() ? ""
                                               : File->getBufferIdentifier())
           << S.Used.getPointer() - File->getBufferStart()
-          << M.Sources.FindLineNumber(S.Used, ID)
+          << M.Sources.FindLineNumber(S.Used, ID) << S.Written
           << StringRef(S.At.getPointer(),
                        S.At == S.Used ? 0 : strcspn(S.At.getPointer(), "\r\n"));
     if (S.Kind == Statement::Instruction)

@@ -1,6 +1,7 @@
 // An assembler's back end that notes where in the text each byte came from.
 #pragma once
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCAsmBackend.h"
 #include "llvm/MC/MCAssembler.h"
 #include "llvm/MC/MCCodeEmitter.h"
@@ -29,6 +30,9 @@ struct Statement {
   } Start, End;
   SMLoc At;   // perhaps in the expansion of a macro
   SMLoc Used; // in a file: At, or where the outermost macro was used
+  // For one in an expansion, the line that it is a copy of, or 0 if that is not
+  // in the same file.
+  unsigned Written;
   MCInst Inst;
 };
 
@@ -47,10 +51,10 @@ public:
   }
 
   void hear(const SMDiagnostic &D) {
-    if (raw_string_ostream OS(Messages); !Outermost)
+    if (raw_string_ostream OS(Messages); !Asked)
       D.print(nullptr, OS, false);
-    else
-      *Outermost = D.getLoc();
+    else if (D.getLoc().isValid())
+      Asked->push_back(D.getLoc());
   }
 
   // The buffer that holds a place. SourceMgr's own search is linear, and each
@@ -111,6 +115,12 @@ public:
   std::string Messages;
 
 private:
+  struct Expansion {
+    SMLoc Used;
+    // Where its body starts, and how many lines that has; 0 if that is unknown.
+    unsigned File = 0, Line = 0, Rows = 0;
+  };
+
   Statement *record(Statement::Kinds Kind, function_ref<void()> Emit) {
     SMLoc At = getStartTokLoc();
     if (Busy || !At.isValid() || !getCurrentSectionOnly() ||
@@ -121,31 +131,82 @@ private:
     SaveAndRestore Nested(Busy, true);
     Statement::Mark Start = mark();
     Emit();
-    return &Statements.emplace_back(
-        Statement{Kind, Start, mark(), At, useOf(At), {}});
+    Statement &S =
+        Statements.emplace_back(Statement{Kind, Start, mark(), At, At, 0, {}});
+    if (isExpansion(bufferOf(At))) {
+      if (!Expansions.contains(bufferOf(At)))
+        learnExpansions(At);
+      S.Used = Expansions[bufferOf(At)].Used;
+      auto [File, Line] = origin(At);
+      S.Written = File == bufferOf(S.Used) ? Line : 0;
+    }
+    return &S;
   }
 
   Statement::Mark mark() { return {getCurrentFragment(), getCurFragSize()}; }
 
-  // The parser shows the macros that it is in only as notes on a message.
-  SMLoc useOf(SMLoc At) {
+  bool isExpansion(unsigned ID) {
+    return Parser->getSourceManager()
+               .getMemoryBuffer(ID)
+               ->getBufferIdentifier() == "<instantiation>";
+  }
+
+  // The buffer and line of the file that a place was copied from, or zeros.
+  std::pair<unsigned, unsigned> origin(SMLoc At) {
     unsigned ID = bufferOf(At);
-    if (Parser->getSourceManager().getMemoryBuffer(ID)->getBufferIdentifier() !=
-        "<instantiation>")
-      return At;
-    SMLoc &Use = Uses[ID];
-    if (!Use.isValid()) {
-      Parser->printPendingErrors();
-      SaveAndRestore Asking(Outermost, &Use);
-      Parser->Note(SMLoc(), "");
+    unsigned Line = Parser->getSourceManager().FindLineNumber(At, ID);
+    if (!isExpansion(ID))
+      return {ID, Line};
+    Expansion E = Expansions.lookup(ID);
+    return {E.File, E.Rows ? E.Line + (Line - 1) % E.Rows : 0};
+  }
+
+  // The parser shows the macros that it is in only as notes on a message.
+  void learnExpansions(SMLoc At) {
+    SmallVector<SMLoc> Places{At}; // and then each use, from the innermost on
+    Parser->printPendingErrors();
+    SaveAndRestore Asking(Asked, &Places);
+    Parser->Note(SMLoc(), "");
+    for (size_t K = Places.size() - 1; K > 0; --K)
+      if (auto [E, IsNew] = Expansions.try_emplace(bufferOf(Places[K - 1]));
+          IsNew) {
+        E->second.Used = Places.back();
+        findBody(Places[K], E->second);
+      }
+    Expansions.try_emplace(bufferOf(At), Expansion{At});
+  }
+
+  // A macro knows its body. That of a repetition follows the directive.
+  void findBody(SMLoc Use, Expansion &E) {
+    const MemoryBuffer *Buffer =
+        Parser->getSourceManager().getMemoryBuffer(bufferOf(Use));
+    StringRef Rest(Use.getPointer(), Buffer->getBufferEnd() - Use.getPointer());
+    if (const MCAsmMacro *Macro = getContext().lookupMacro(
+            Rest.take_until([](char C) { return isSpace(C) || C == ';'; }))) {
+      std::tie(E.File, E.Line) =
+          origin(SMLoc::getFromPointer(Macro->Body.data()));
+      E.Rows = E.Line ? UINT_MAX : 0;
+      return;
     }
-    return Use.isValid() ? Use : At;
+    std::tie(E.File, E.Line) = origin(Use);
+    unsigned Rows = 0;
+    for (int Depth = 0; E.Line && !Rest.empty();
+         Rest = Rest.split('\n').second, ++Rows) {
+      StringRef Row = Rest.ltrim(" \t");
+      Depth += Row.starts_with(".rep") + Row.starts_with(".irp") -
+               Row.starts_with(".endr");
+      if (Depth == 0) {
+        E.Rows = Rows ? Rows - 1 : 0;
+        break;
+      }
+    }
+    ++E.Line;
   }
 
   MCAsmParser *Parser = nullptr;
   std::map<const char *, unsigned> Buffers; // by their starts
-  DenseMap<unsigned, SMLoc> Uses;           // of the expansions
-  SMLoc *Outermost = nullptr;
+  DenseMap<unsigned, Expansion> Expansions; // by their buffers
+  SmallVector<SMLoc> *Asked = nullptr;
   bool Busy = false;
 };
 

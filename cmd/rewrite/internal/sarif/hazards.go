@@ -3,7 +3,6 @@ package sarif
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/rewrite/rewrite/internal/assembly"
 	"github.com/rewrite/rewrite/rewriter"
@@ -21,7 +20,7 @@ func WriteFindings(w io.Writer, findings []assembly.Finding) error {
 		if !slices.ContainsFunc(r.Tool.Driver.Rules, func(known rule) bool { return known.ID == kind }) {
 			r.Tool.Driver.Rules = append(r.Tool.Driver.Rules, rule{kind, message{description}})
 		}
-		at := &rewriter.Error{File: f.File, Line: f.Line, Message: strings.TrimPrefix(f.String(), f.Place.String()+": "+f.Rule+": ")}
+		at := &rewriter.Error{File: f.File, Line: f.Line, Message: f.Text()}
 		if f.Symbol != "" {
 			at.Message = f.Place.String() + ": " + at.Message
 		}
