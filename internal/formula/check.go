@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
@@ -15,7 +16,7 @@ import (
 )
 
 // Formula is a parsed expression.
-type Formula struct{ root ast.Node }
+type Formula struct{ root func() ast.Node }
 
 // Parse reads an expression.
 func Parse(text string) (*Formula, error) {
@@ -25,7 +26,18 @@ func Parse(text string) (*Formula, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return &Formula{tree.Node}, nil
+	return &Formula{func() ast.Node { return tree.Node }}, nil
+}
+
+// Trust returns an expression that is known to be right, and is not read until it is used.
+func Trust(text string) *Formula {
+	return &Formula{sync.OnceValue(func() ast.Node {
+		f, err := Parse(text)
+		if err != nil {
+			panic(err)
+		}
+		return f.root()
+	})}
 }
 
 // Function is a formula with parameters. A call stands for its body, with the
@@ -54,7 +66,7 @@ type Scope struct {
 // Check gives the formula's term in a scope, with functions expanded and constants folded.
 func (f *Formula) Check(scope Scope) (*term.Term, error) {
 	c := &checker{Scope: scope}
-	t := c.Check(f.root)
+	t := c.Check(f.root())
 	return t, c.err
 }
 
@@ -151,7 +163,7 @@ func (c *checker) call(n ast.Node, name string, arguments []ast.Node) *term.Term
 	for k, parameter := range f.Parameters {
 		bound = &local{name: parameter, node: arguments[k], declared: c.locals, outer: bound}
 	}
-	return c.within(bound, f.Body.root)
+	return c.within(bound, f.Body.root())
 }
 
 // Convert implements term.Language.

@@ -16,7 +16,7 @@ type Call struct {
 // the built-in ones.
 func (f *Formula) Needs() (names []string, calls []Call) {
 	var w walker
-	root := f.root
+	root := f.root()
 	ast.Walk(&root, &w)
 	for _, n := range w.identifiers {
 		_, known := constants[n.Value]

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"gopkg.in/yaml.v3"
 
@@ -43,7 +44,9 @@ type loader struct {
 	set      *Set
 	current  *File
 	formulas []*located
-	err      error
+	// trusts says that all files are shipped ones, which a test has checked. Their formulas are read when they are used.
+	trusts bool
+	err    error
 }
 
 func (l *loader) at(n *yaml.Node) position { return position{l.current, n.Line, n.Column} }
@@ -202,13 +205,13 @@ func (l *loader) layer(key, n *yaml.Node) {
 
 func (l *loader) entryHead(key *yaml.Node, mustExist bool) *entry {
 	globs, operands := head(key.Value)
-	e := &entry{opcodes: pattern(globs), operands: operands}
+	e := &entry{opcodes: sync.OnceValue(func() *regexp.Regexp { return pattern(globs) }), operands: operands}
 	for glob := range strings.SplitSeq(globs, "|") {
 		e.prefixes = append(e.prefixes, strings.TrimSpace(glob[:strings.IndexAny(glob+"*", "*?{")]))
 	}
 	if mustExist {
 		for name := range l.set.Target.OpcodeNames("") {
-			if e.opcodes.MatchString(name) || e.opcodes.MatchString(l.set.Family(mir.Intern(name))) {
+			if e.opcodes().MatchString(name) || e.opcodes().MatchString(l.set.Family(mir.Intern(name))) {
 				return e
 			}
 		}
@@ -228,7 +231,10 @@ func (l *loader) special(e *entry, n *yaml.Node) {
 }
 
 func (l *loader) entryBody(e *entry, n *yaml.Node) {
-	names := append(slices.Clone(e.operands), e.opcodes.SubexpNames()...)
+	names := slices.Clone(e.operands)
+	if !l.trusts {
+		names = append(names, e.opcodes().SubexpNames()...)
+	}
 	if n.Kind == yaml.ScalarNode {
 		e.fields = []field{{formula: l.formula(n, names)}}
 		return
@@ -260,6 +266,9 @@ func (l *loader) fields(n *yaml.Node, names []string) (fields []field) {
 }
 
 func (l *loader) formula(n *yaml.Node, names []string) *located {
+	if l.trusts {
+		return &located{l.at(n), formula.Trust(n.Value), nil}
+	}
 	f, err := formula.Parse(l.word(n))
 	if err != nil {
 		l.fail(n, "%v", err)
@@ -273,6 +282,9 @@ func (l *loader) mustName(n *yaml.Node, names []string) { l.formula(n, names) }
 
 // checkNames refuses a misspelt name in any formula, whether or not it is ever used.
 func (l *loader) checkNames() {
+	if l.trusts {
+		return
+	}
 	s := l.set
 	shared := slices.Concat(s.Target.OperandNames(), slices.Collect(maps.Keys(s.aliases)), []string{"lanes", "memoryBytes", "memorySpace", "wordBits"})
 	for _, r := range s.Registers {

@@ -50,24 +50,35 @@ func TestShippedEntriesAreLive(t *testing.T) {
 		}
 	}
 	for _, e := range slices.DeleteFunc(slices.Clone(set.entries), func(e *entry) bool { return live[e] }) {
-		t.Errorf("%v describes no opcode", e.opcodes)
+		t.Errorf("%v describes no opcode", e.opcodes())
+	}
+}
+
+// Beside a user's file, even an empty one, the shipped files are checked whole.
+func TestShippedFilesHaveNoFault(t *testing.T) {
+	for _, name := range targets.Names() {
+		if _, err := Load(targets.Lookup(name), File{}); err != nil {
+			t.Error(err)
+		}
 	}
 }
 
 func TestFaultsInAUsersFile(t *testing.T) {
 	for text, want := range map[string]string{
-		"perLane:\n  V_SIN_F32: scr0":                    "own.yaml:2:14: error: unknown name",
-		"perLane:\r\n  V_SIN_F32: src0 +\r\n":            "own.yaml:2:14: error: unexpected token",
-		"perLane:\n  V_SIN_F32: sine(src0)":              "own.yaml:2:14: error: no function sine takes 1",
-		"perLane:\n  V_SIN_F32: {vdts: src0}":            "own.yaml:2:15: error: unknown name",
-		"perLane:\n  V_SNI_F32: src0":                    "own.yaml:2:3: error: unknown opcode",
-		"perlane: {}":                                    "own.yaml:1:1: error: unknown key",
-		"perLane: [a]":                                   "own.yaml:1:10: error: expected keys",
-		"perLane:\n  V_SIN_F32: a ? b : c":               "own.yaml:2:1: error: mapping values",
-		"target: amdgup":                                 "own.yaml:1:9: error: unknown target",
-		"registers: [exce]":                              "own.yaml:1:13: error: amdgpu has no register",
-		"special: {S_NOP: never}":                        "own.yaml:1:18: error: expected one of",
-		"perLane:\n  V_SIN_F32: {load: {address: src0}}": "own.yaml:2:21: error: an access needs",
+		"perLane:\n  V_SIN_F32: scr0":                           "own.yaml:2:14: error: unknown name",
+		"perLane:\r\n  V_SIN_F32: src0 +\r\n":                   "own.yaml:2:14: error: unexpected token",
+		"perLane:\n  V_SIN_F32: sine(src0)":                     "own.yaml:2:14: error: no function sine takes 1",
+		"perLane:\n  V_SIN_F32: {vdts: src0}":                   "own.yaml:2:15: error: unknown name",
+		"perLane:\n  V_SNI_F32: src0":                           "own.yaml:2:3: error: unknown opcode",
+		"perlane: {}":                                           "own.yaml:1:1: error: unknown key",
+		"perLane: [a]":                                          "own.yaml:1:10: error: expected keys",
+		"perLane:\n  V_SIN_F32: a ? b : c":                      "own.yaml:2:1: error: mapping values",
+		"target: amdgup":                                        "own.yaml:1:9: error: unknown target",
+		"registers: [exce]":                                     "own.yaml:1:13: error: amdgpu has no register",
+		"special: {S_NOP: never}":                               "own.yaml:1:18: error: expected one of",
+		"perLane:\n  V_SIN_F32: {load: {as: x, address: src0}}": "own.yaml:2:21: error: an access without data needs bytes",
+		"wholes: {vgpr_23: 32}":                                 "own.yaml:1:10: error: unknown class",
+		"perLane:\n  V_SIN_F32: {load: {address: src0}}":        "own.yaml:2:21: error: an access needs",
 	} {
 		if _, err := Load(targets.Lookup("amdgpu"), File{"own.yaml", []byte(text)}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

@@ -101,7 +101,7 @@ func (s *Set) Lanes(cpu *targets.Subtarget) (int, error) {
 // Load reads a target's shipped semantics and then the given files, whose
 // entries and functions take precedence. Errors are *mir.Error.
 func Load(target *targets.Target, own ...File) (*Set, error) {
-	l := loader{set: &Set{
+	l := loader{trusts: len(own) == 0, set: &Set{
 		Target: target, Pointers: map[int]int{}, Examples: Examples{Operands: map[string][]mir.Operand{}},
 		aliases: map[string][]string{}, functions: map[string]formula.Function{}, valid: map[string]*located{},
 	}}
@@ -118,7 +118,7 @@ func Load(target *targets.Target, own ...File) (*Set, error) {
 
 // entry describes some opcodes.
 type entry struct {
-	opcodes  *regexp.Regexp
+	opcodes  func() *regexp.Regexp
 	prefixes []string // one of which starts each opcode; a quick test
 	operands []string // names by position
 	move     Move
@@ -163,13 +163,13 @@ func (s *Set) lookUp(op mir.Sym) *match {
 		if !slices.ContainsFunc(e.prefixes, func(prefix string) bool { return strings.HasPrefix(op.String(), prefix) }) {
 			continue
 		}
-		found := e.opcodes.FindStringSubmatch(op.String())
+		found := e.opcodes().FindStringSubmatch(op.String())
 		if found == nil {
-			found = e.opcodes.FindStringSubmatch(m.family)
+			found = e.opcodes().FindStringSubmatch(m.family)
 		}
 		if found != nil {
 			m.entry = e
-			for k, name := range e.opcodes.SubexpNames() {
+			for k, name := range e.opcodes().SubexpNames() {
 				if name != "" && found[k] != "" {
 					m.captures[name] = found[k]
 				}
