@@ -14,15 +14,15 @@ rule never {
 }
 rule thread {
   match i: JCC_1 ?to, _
-  where len(to.target.instrs) == 0
-  set i.operands[0] = to.target.next
+  where len(to.destination.instrs) == 0
+  set i.operands[0] = to.destination.next
 }
 rule known-zero {
   match i: JCC_1 ?to, 4
-  let move = to.target.first
+  let move = to.destination.first
   match move: $ecx = MOV32ri 0
   preserves $ecx
-  set i.operands[0] = to.target.next
+  set i.operands[0] = to.destination.next
 }
 rule pair {
   match i: NOOP

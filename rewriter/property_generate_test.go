@@ -130,7 +130,7 @@ func (g generator) valueRule() string {
 // branchRule returns one that changes the graph, or whose result depends on it.
 func (g generator) branchRule() string {
 	return g.pick("match i: S_CBRANCH_SCC1 _\n where i.line % 3 > 0\n erase i", "match i: S_CBRANCH_SCC1 ?to\n replace S_BRANCH ?to",
-		"match i: S_CBRANCH_SCC1 ?to\n where to.target.number > i.block.number\n set i.operands[0] = to.target.next",
+		"match i: S_CBRANCH_SCC1 ?to\n where to.destination.number > i.block.number\n set i.operands[0] = to.destination.next",
 		"match i: S_WAKEUP\n where len(i.block.preds) == 1\n replace S_BARRIER", "match i: S_NOP 1\n where loopDepth(i.block) == 0\n erase i") + "\n"
 }
 

@@ -36,6 +36,12 @@ type Pipeline struct {
 	IsPass func(name string) bool
 }
 
+// expansion returns the index of the pass that expands the target's pseudo instructions once copies are lowered, or else of that lowering.
+func (p *Pipeline) expansion() int {
+	lowering := slices.Index(p.Passes, copyLowering)
+	return lowering + 1 + slices.IndexFunc(p.Passes[lowering+1:], func(pass string) bool { return strings.HasSuffix(pass, "-expand-pseudo") })
+}
+
 // Stop is a place for phases. The passes run up to index From, the phases run, and
 // the passes go on at index To. The two are equal unless the phases replace a pass.
 type Stop struct {

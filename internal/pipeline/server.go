@@ -155,7 +155,8 @@ func (m *module) plan(request, reply *plugin.Message) error {
 		}
 		m.stops = append(m.stops, s)
 		reply.Int(place.To - 1).Bool(place.To > place.From).Bool(m.options.VerifyAll || s.hasUsersRules()).Bool(s.screen != nil)
-		reply.Text(fmt.Sprintln("copiesLowered:", slices.Contains(m.pipeline.Passes[:place.To], copyLowering)))
+		reply.Text(fmt.Sprintln("copiesLowered:", slices.Contains(m.pipeline.Passes[:place.To], copyLowering)) +
+			fmt.Sprintln("pseudosPending:", place.To <= m.pipeline.expansion()))
 	}
 	if len(places) == 0 { // a wrong option is an error all the same
 		_, err = rules.NewSession(m.options.Options)

@@ -23,6 +23,7 @@ type Function struct {
 	// Each of these is nil until the method of the same topic is first called.
 	graph     *flowGraph
 	dom, post *tree
+	earlier   *earlierDominators
 	natural   *naturalLoops
 	ahead     *regionsAhead
 	behind    *regionsBehind
@@ -33,6 +34,7 @@ type Function struct {
 	indexes          [][]*blockIndex // by block
 	accesses         map[string][]mir.MemOperand
 	frameFacts       *frame
+	objects          *mir.Objects
 	irAttributes     *mir.Attributes
 	sideEntries      []bool // by block; nil if there is none
 	knowsSideEntries bool
@@ -50,7 +52,7 @@ func New(f *mir.Function, t *targets.Target) *Function {
 // observe keeps the analyses true.
 func (a *Function) observe(e mir.Event) {
 	if e.Kind == mir.GraphChanged {
-		a.forgetGraph()
+		a.forgetGraph(e.Block)
 	}
 	if e.Kind != mir.Touched {
 		return
@@ -64,7 +66,13 @@ func (a *Function) observe(e mir.Event) {
 }
 
 // forgetGraph drops all that depends on the edges.
-func (a *Function) forgetGraph() {
+func (a *Function) forgetGraph(changed *mir.Block) {
+	if a.dom != nil {
+		a.earlier = &earlierDominators{a.dom, a.graph.succs}
+	}
+	if a.earlier != nil && !a.earlier.hadEdgesOf(changed) {
+		a.earlier = nil
+	}
 	a.graph, a.dom, a.post, a.natural, a.ahead, a.behind, a.parting = nil, nil, nil, nil, nil, nil, nil
 	a.live, a.following = nil, nil
 	if a.hasSideEntries() { // what a call reads depends on its landing pad

@@ -9,7 +9,30 @@ import (
 // Dominates reports whether every path from the entry to y passes x. That holds
 // when x is y, and for every x when y is unreachable.
 func (a *Function) Dominates(x, y *mir.Block) bool {
-	return a.dominators().above(a.node(x), a.node(y))
+	return a.dom == nil && a.earlier != nil && a.earlier.show(x, y) || a.dominators().above(a.node(x), a.node(y))
+}
+
+// earlierDominators are those of a graph that has only lost edges since. What dominated then still does,
+// which spares most questions a new tree after each edit.
+type earlierDominators struct {
+	*tree
+	succs edges
+}
+
+// show reports whether x dominated y, or a block a few steps up the only way to it.
+func (e *earlierDominators) show(x, y *mir.Block) bool {
+	const few = 16
+	for steps := 0; !e.above(node(x.Index), node(y.Index)); steps++ {
+		if steps == few || len(y.Preds) != 1 || y.Index == 0 {
+			return false
+		}
+		y = y.Preds[0]
+	}
+	return true
+}
+
+func (e *earlierDominators) hadEdgesOf(b *mir.Block) bool {
+	return !slices.ContainsFunc(b.Succs, func(succ *mir.Block) bool { return !slices.Contains(e.succs[b.Index], node(succ.Index)) })
 }
 
 // PostDominates reports whether every path from y to an exit passes x. An

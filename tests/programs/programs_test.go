@@ -31,30 +31,33 @@ func TestMain(m *testing.M) { tool.Main(m) }
 
 type machine struct {
 	name, triple string
+	jump         string // the opcode
 	runner       []string
 	// After selection, in SSA, before allocation, after it, after frame lowering, and just before emission.
 	passes []string
 }
 
 var machines = []machine{
-	{"x86", "x86_64-linux-gnu", nil, strings.Fields(
+	{"x86", "x86_64-linux-gnu", "JMP_1", nil, strings.Fields(
 		"x86-isel finalize-isel peephole-opt twoaddressinstruction machine-scheduler virtregrewriter prologepilog postrapseudos x86-fixup-leas stack-frame-layout")},
-	{"aarch64", "aarch64-linux-gnu", []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}, strings.Fields(
+	{"aarch64", "aarch64-linux-gnu", "B", []string{"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"}, strings.Fields(
 		"aarch64-isel finalize-isel peephole-opt twoaddressinstruction machine-scheduler virtregrewriter prologepilog postrapseudos block-placement stack-frame-layout")},
-	{"riscv", "riscv64-linux-gnu", []string{"qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"}, strings.Fields(
+	{"riscv", "riscv64-linux-gnu", "PseudoBR", []string{"qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"}, strings.Fields(
 		"riscv-isel finalize-isel peephole-opt twoaddressinstruction machine-scheduler stack-slot-coloring prologepilog postrapseudos block-placement stack-frame-layout")},
 }
 
-var actions = strings.Fields("forward bypass eraseUnused sink hoist delayStore recompute rebuild foldLoad foldForTarget")
+var actions = strings.Fields("forward bypass eraseUnused sink hoist delayStore recompute rebuild foldLoad foldForTarget prune thread fallThrough spellJump join part")
 
 // phases returns a rule file that runs the actions, in an order of its own, after each of the machine's passes.
 func (m machine) phases(random *rand.Rand) string {
 	text := "target " + m.name + "\n"
-	for _, pass := range m.passes {
+	for n, pass := range m.passes {
 		stages, rules := "", ""
 		for _, k := range random.Perm(len(actions)) {
 			stages += fmt.Sprintf("  stage s%d once\n", k)
-			rules += fmt.Sprintf("phase at-%s stage s%d\nrule %s-%[1]s {\n  match i: _\n  do %[3]s(i)\n}\n", pass, k, actions[k])
+			// Each pass has its own share of the code that never runs.
+			more := map[string]string{"prune": fmt.Sprintf(`, "@never%d", %s`, n, m.jump), "spellJump": ", " + m.jump}[actions[k]]
+			rules += fmt.Sprintf("phase at-%s stage s%d\nrule %s-%[1]s {\n  match i: _\n  do %[3]s(i%s)\n}\n", pass, k, actions[k], more)
 		}
 		text += fmt.Sprintf("phase at-%s {\n  after %[1]s\n%s}\n%s", pass, stages, rules)
 	}
@@ -97,7 +100,7 @@ func (b build) compare(t *testing.T, want, name string, flags ...string) {
 		t.Logf("for %s with %q clang fails without rules too", b.name, b.flags)
 		return
 	}
-	t.Errorf("for %s with %s and %q it prints %q, and without rules %q: %v", b.name, name, b.flags, got, want, err)
+	t.Errorf("for %s with %s and %q it prints %.200q, and without rules %.200q: %v", b.name, name, b.flags, got, want, err)
 }
 
 func (b build) keepValues(t *testing.T, want string, seed uint64) {
@@ -105,12 +108,22 @@ func (b build) keepValues(t *testing.T, want string, seed uint64) {
 	if err := os.WriteFile(rules, []byte(b.phases(rand.New(rand.NewPCG(seed, 0)))), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	b.compare(t, want, "value-keeping", "-rules", "testdata/generic.rules", "-rules", "testdata/"+b.name+".rules", "-rules", rules)
+	b.compare(t, want, "value-keeping", "-rules", "testdata/generic.rules", "-rules", "testdata/graph.rules", "-rules", "testdata/"+b.name+".rules", "-rules", rules)
 }
 
 func (b build) combine(t *testing.T, want string) {
 	b.flags = append(slices.Clone(b.flags), "-fglobal-isel", "-mllvm", "-global-isel-abort=0", "-fno-stack-protector") // which RISC-V's lacks
 	b.compare(t, want, "generic-pack", "-run-pass=generic-combine")
+}
+
+// foldBranches runs the generic pack on IR that has only been put in SSA form, and so has branches on constants.
+func (b build) foldBranches(t *testing.T, want string) {
+	tool.Need(t, "opt-22")
+	ir := tool.Run(t, "", "clang-22", "--target="+b.triple, "-w", "-I/usr/include/csmith", "-idirafter", "/usr/include",
+		"-O1", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-", b.source)
+	b.source, b.flags = filepath.Join(b.dir, b.name+".ll"), []string{"-O1", "-Xclang", "-disable-llvm-passes"}
+	tool.Run(t, ir, "opt-22", "-passes=mem2reg", "-S", "-o", b.source)
+	b.combine(t, want)
 }
 
 func scratch(t *testing.T) string {
@@ -173,6 +186,29 @@ func randomProgram(t *testing.T, seed int) (build, string) {
 	return b, want
 }
 
+var statement = regexp.MustCompile(`;\n +(for|if|return) `)
+
+const deadCode = "\nvolatile int zero;\n#define NEVER(N) if (zero) { never##N(); while (zero > 1) crc32_context += zero; }\n"
+
+// addDeadCode puts calls that never happen before some statements of a csmith program.
+func addDeadCode(t *testing.T, path string) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	prelude, n := `#include "csmith.h"`+deadCode, 0
+	for k := range 10 {
+		prelude += fmt.Sprintf("__attribute__((noinline, weak)) void never%d(void) { puts(\"never\"); }\n", k)
+	}
+	source := statement.ReplaceAllStringFunc(strings.Replace(string(text), `#include "csmith.h"`, prelude, 1), func(start string) string {
+		n++
+		return fmt.Sprintf("; NEVER(%d)%s", n%10, start[1:])
+	})
+	if err := os.WriteFile(path, []byte(source), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestRandomPrograms(t *testing.T) {
 	tool.Need(t, "csmith")
 	t.Cleanup(func() { firings.report(t) })
@@ -180,11 +216,14 @@ func TestRandomPrograms(t *testing.T) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
 			b, want := randomProgram(t, seed)
+			addDeadCode(t, b.source)
 			for _, b.machine = range machines {
 				b.flags = levels[seed%len(levels)]
 				b.keepValues(t, want, uint64(seed))
 				b.combine(t, want)
 			}
+			b.machine = machines[seed%len(machines)]
+			b.foldBranches(t, want)
 		})
 	}
 }
@@ -208,7 +247,9 @@ func (f *tally) add(build, stats string) {
 	}
 	for _, line := range statsLine.FindAllStringSubmatch(stats, -1) {
 		if n, _ := strconv.Atoi(line[1]); build != "value-keeping" {
-			f.counts[build] += n
+			if f.counts[build] += n; line[2] == "branch" {
+				f.counts["constant-branches"] += n
+			}
 		} else if strings.HasPrefix(line[3], "-") { // a rule, and not its action
 			f.counts[line[2]] += n
 		}

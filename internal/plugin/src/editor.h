@@ -50,6 +50,8 @@ public:
       bundle(*MBB, Members);
     for (MachineBasicBlock *MBB : Removed)
       remove(*MBB);
+    if (RemovedBlocks) // some passes count on dense numbers
+      MF.RenumberBlocks();
   }
 
   SmallVector<MachineInstr *> Written; // new or changed
@@ -282,6 +284,10 @@ private:
 
   void remove(MachineBasicBlock &MBB) {
     Touched.remove(&MBB);
+    // Where debug information expects the value of a PHI that has been lowered.
+    for (auto &[Number, Position] : make_early_inc_range(MF.DebugPHIPositions))
+      if (Position.MBB == &MBB)
+        MF.DebugPHIPositions.erase(Number);
     MBB.eraseFromParent();
     ChangedGraph = RemovedBlocks = true;
   }

@@ -5,6 +5,7 @@
 #include "inline_asm.h"
 #include "pipeline.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/MIRPrinter.h"
 #include "llvm/CodeGen/MIRYamlMapping.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
@@ -86,7 +87,7 @@ public:
               if (Verb == "warn")
                 return warnInSource(*Seen.Instrs[Question.number()], Question);
               return Verb == "source" ? source(*Seen.Instrs[Question.number()])
-                                      : header(P, MF, Question.text());
+                                      : header(P, MF, Seen, Question.text());
             });
     if (Edits.ended())
       return false;
@@ -164,11 +165,30 @@ private:
     return Message("") << 0 << 0;
   }
 
-  // A MIR document that has the key, if LLVM prints it.
-  static Message header(const Pass &P, const MachineFunction &MF,
-                        StringRef Key) {
+  // A line for each %ir.N, which names what it points into.
+  static std::string objects(const Listing &Seen) {
     std::string Text;
     raw_string_ostream OS(Text);
+    UniqueVector<const Value *> Numbered;
+    for (const Value *Pointer : Seen.Values) {
+      const Value *Object = getUnderlyingObject(Pointer);
+      if (isa<GlobalValue>(Object) && Object->hasName())
+        Object->printAsOperand(OS, false);
+      else if (!isa<UndefValue>(Object))
+        OS << '%' << Numbered.insert(Object);
+      OS << '\n';
+    }
+    return Text;
+  }
+
+  // A MIR document that has the key, if LLVM prints it.
+  static Message header(const Pass &P, const MachineFunction &MF,
+                        const Listing &Seen, StringRef Key) {
+    std::string Text;
+    raw_string_ostream OS(Text);
+    if (Key == "irObjects")
+      return Message("name: f\nirObjects: \"" + yaml::escape(objects(Seen)) +
+                     "\"\n");
     if (Key != "machineFunctionInfo") {
       printMIR(OS, P.getAnalysis<MachineModuleInfoWrapperPass>().getMMI(), MF);
       return Message(Text);

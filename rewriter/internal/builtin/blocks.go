@@ -42,7 +42,7 @@ func blocks() []*dsl.Function {
 		ofBlock("start", dsl.Place, global, "The place after its PHIs, its leading labels and what an indirect branch must land on.",
 			func(f *frame, b *mir.Block) value { return dsl.PlaceValue(b, analyses(f).Start(b)) }),
 		ofBlock("end", dsl.Place, global, "The place before its terminators.", func(f *frame, b *mir.Block) value { return dsl.PlaceValue(b, firstTerminator(f, b)) }),
-		member(dsl.Operand, "target", dsl.Block, watched, "The block that it names, or nil.", func(f *frame, o value) value {
+		member(dsl.Operand, "destination", dsl.Block, watched, "The block that it names, or nil.", func(f *frame, o value) value {
 			if source := o.Source(); source != nil && source.Kind == mir.BlockRef {
 				return dsl.Pointer(dsl.Block, f.Fn.Blocks[source.Imm])
 			}

@@ -29,6 +29,16 @@ func memory() []*dsl.Function {
 		access("memSize", dsl.Int, "The bytes that it accesses.", func(m mir.MemOperand) value { return positive(m.Size) }),
 		access("memAlign", dsl.Int, "The alignment of its access, in bytes.", func(m mir.MemOperand) value { return positive(m.Align) }),
 		access("addrSpace", dsl.Int, "The address space that it accesses.", func(m mir.MemOperand) value { return integer(m.AddrSpace) }),
+		member(dsl.Inst, "memObject", dsl.String, watched,
+			"A name for the IR value that its address is derived from by offsets and casts. Nil unless it has one memory operand with such a value.",
+			func(f *frame, i value) value {
+				if all := i.Instr().MemOperands(); len(all) == 1 {
+					if object := analyses(f).Object(all[0].Base); object != "" {
+						return dsl.StringValue(object)
+					}
+				}
+				return value{}
+			}),
 		some("isVolatile", "Whether a memory operand is volatile.", func(m mir.MemOperand) bool { return m.Volatile }),
 		some("isAtomic", "Whether a memory operand is atomic.", func(m mir.MemOperand) bool { return m.Atomic }),
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/rewriter/analysis"
 	"github.com/rewrite/rewrite/rewriter/internal/transaction"
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -76,4 +78,66 @@ func (c *Change) listedIn(header *mir.Instr, o *mir.Operand) bool {
 		}
 	}
 	return c.coverAll(listed, o)
+}
+
+// trimHeaders has the header of each bundle that has lost a member claim no write and no access that went with it.
+// The value from before the bundle would otherwise seem dead.
+func (j *Judge) trimHeaders() {
+	for _, e := range j.Fn.Edits() {
+		if e.Kind != mir.Removed || !e.Instr.Bundled {
+			continue
+		}
+		above := e.Instr.Prev
+		for above != nil && above.Removed && above.Bundled {
+			above = above.Prev
+		}
+		if above != nil && !above.Removed && j.IsBundleHeader(analysis.BundleHead(above)) {
+			j.trimHeader(analysis.BundleHead(above))
+		}
+	}
+}
+
+func (j *Judge) trimHeader(header *mir.Instr) {
+	var written []*mir.Operand
+	trimmed := &mir.Instr{Op: header.Op, Flags: header.Flags, Attrs: header.Attrs, DebugLoc: header.DebugLoc, Mem: header.Mem, Line: header.Line}
+	for _, i := range j.members(header) {
+		for k := range i.Ops {
+			if i.Ops[k].IsDef() {
+				written = append(written, &i.Ops[k])
+			}
+		}
+	}
+	// LLVM's verifier wants a member for each kind of access that the header lists.
+	for _, access := range header.MemOperands() {
+		lacks := func(p targets.Property) bool {
+			return !slices.ContainsFunc(j.members(header), func(i *mir.Instr) bool { return j.Is(i, p) })
+		}
+		if access.Load && lacks(targets.MayLoad) || access.Store && lacks(targets.MayStore) {
+			trimmed.Mem = ""
+		}
+	}
+	keep := func(o *mir.Operand) {
+		if !slices.ContainsFunc(trimmed.Ops, func(kept mir.Operand) bool { return kept.Same(o) && kept.IsDef() == o.IsDef() }) {
+			trimmed.Ops = append(trimmed.Ops, *o)
+		}
+	}
+	changed := trimmed.Mem != header.Mem
+	for k := range header.Ops {
+		o := &header.Ops[k]
+		if !o.IsDef() || o.Reg.IsVirtual() || j.coverAll(written, o) {
+			keep(new(o.Detached()))
+			continue
+		}
+		changed = true
+		for _, part := range written {
+			if j.Overlap(part.Reg, o.Reg) {
+				keep(&mir.Operand{Kind: mir.Register, Reg: part.Reg, Flags: mir.Implicit | mir.Def})
+			}
+		}
+	}
+	if changed && header.NumExplicit == 0 {
+		j.Fn.Insert(trimmed, header.Block, header)
+		j.Fn.SetBundled(header, true)
+		j.Fn.Remove(header)
+	}
 }

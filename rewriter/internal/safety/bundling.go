@@ -19,6 +19,11 @@ func (j *Judge) Bundle(first, last *mir.Instr) *transaction.Failure {
 	if first.Block != last.Block || !first.Before(last) {
 		return transaction.Failf("%s does not stand above %s in one block", j.Describe(first), j.Describe(last))
 	}
+	if pending, _ := j.Fn.Property("pseudosPending"); pending {
+		if why := j.Refuse(dsl.Encoding, "LLVM has yet to expand pseudo instructions, and would not find them in a bundle"); why != nil {
+			return why
+		}
+	}
 	var members []*mir.Instr
 	for i := first; i != last.Next; i = i.Next {
 		if why := j.checkJoins(i); why != nil {
@@ -33,12 +38,12 @@ func (j *Judge) Bundle(first, last *mir.Instr) *transaction.Failure {
 	for _, i := range filter(members, func(i *mir.Instr) bool { return !i.Debug }) {
 		defs, uses = j.listOperands(i, defs, uses)
 		header.Flags, header.DebugLoc = header.Flags|i.Flags&mir.FrameFlags, cmp.Or(header.DebugLoc, i.DebugLoc)
-		if j.Is(i, targets.MayLoad) || j.Is(i, targets.MayStore) {
+		if (j.Is(i, targets.MayLoad) || j.Is(i, targets.MayStore)) && (len(accesses) == 0 || i.Mem != accesses[0]) {
 			accesses = append(accesses, i.Mem)
 		}
 	}
 	if !slices.Contains(accesses, "") { // a member without memory operands may access anything
-		header.Mem = strings.Join(filter(accesses, firstTime()), ", ")
+		header.Mem = strings.Join(accesses, ", ")
 	}
 	header.Ops = append(defs, uses...)
 	j.Fn.Insert(header, first.Block, first)
@@ -48,25 +53,19 @@ func (j *Judge) Bundle(first, last *mir.Instr) *transaction.Failure {
 	return nil
 }
 
-// firstTime returns a test that holds once for each text.
-func firstTime() func(string) bool {
-	seen := map[string]int{}
-	return func(text string) bool {
-		seen[text]++
-		return seen[text] == 1
-	}
-}
+// tables start the operands whose entries later passes lay out, or drop if they find no use.
+var tables = []string{"%stack.", "%fixed-stack.", "%jump-table."}
 
 // checkJoins keeps out of a new bundle what LLVM's passes look for, as they do not look inside.
 func (j *Judge) checkJoins(i *mir.Instr) *transaction.Failure {
 	awaitsPass := func(o mir.Operand) bool {
-		return o.Reg.IsVirtual() || strings.Contains(o.Text, "stack.") && o.Text[0] == '%'
+		return o.Reg.IsVirtual() || slices.ContainsFunc(tables, func(prefix string) bool { return strings.Contains(o.Text, prefix) })
 	}
 	switch {
 	case Bundled(i) || j.IsBundleHeader(i):
 		return transaction.Failf("%s is in a bundle already", j.Describe(i))
 	case i.Debug:
-	case j.Steers(i) || j.Is(i, targets.IsCall) || j.Is(i, targets.IsInlineAsm) || j.Analyses().IsMarker(i) || hasBindingAnnotation(i):
+	case j.Steers(i) || j.Is(i, targets.IsCall) || j.Is(i, targets.IsInlineAsm) || j.marksAddress(i) || hasBindingAnnotation(i):
 		return j.Refuse(dsl.Structure, "%s cannot be part of a bundle", j.Describe(i))
 	case slices.ContainsFunc(i.Ops, awaitsPass) || j.Is(i, targets.IsCopy) || j.awaitsExpansion(i):
 		return j.Refuse(dsl.Encoding, "a later pass has yet to change %s, and would not find it in a bundle", j.Describe(i))
@@ -74,7 +73,12 @@ func (j *Judge) checkJoins(i *mir.Instr) *transaction.Failure {
 	return nil
 }
 
-// awaitsExpansion reports whether i stands for other instructions. Any pseudo does, unless the target says which.
+// marksAddress reports whether i is a marker that matters to the emitted code, and not just to liveness.
+func (j *Judge) marksAddress(i *mir.Instr) bool {
+	return j.Analyses().IsMarker(i) && (!j.Is(i, targets.IsMeta) || j.Is(i, targets.IsPosition))
+}
+
+// awaitsExpansion reports whether i stands for other instructions. Any pseudo may, unless the target says which.
 func (j *Judge) awaitsExpansion(i *mir.Instr) bool {
 	expands, listed := j.Target.Property("Expands")
 	if !listed {
@@ -134,14 +138,7 @@ func (j *Judge) Unbundle(i *mir.Instr) *transaction.Failure {
 		return transaction.Failf("%s is in no bundle", j.Describe(i))
 	}
 	head := analysis.BundleHead(i)
-	members := []*mir.Instr{head}
-	for i = head.Next; i != nil && i.Bundled; i = i.Next {
-		members = append(members, i)
-	}
-	j.Spend(10 * len(members))
-	if j.IsBundleHeader(head) {
-		members = members[1:]
-	}
+	members := j.members(head)
 	var defs []mir.Operand
 	for _, i := range members {
 		if why := j.checkLeaves(i, defs); why != nil {
@@ -169,10 +166,20 @@ func (j *Judge) Unbundle(i *mir.Instr) *transaction.Failure {
 	return nil
 }
 
+// members returns the instructions of the bundle that starts at head, without a header.
+func (j *Judge) members(head *mir.Instr) (members []*mir.Instr) {
+	for i := head; i != nil && (i == head || i.Bundled); i = i.Next {
+		if j.Spend(10); !j.IsBundleHeader(i) {
+			members = append(members, i)
+		}
+	}
+	return members
+}
+
 // checkLeaves refuses to part a member from those above it, which have these definitions, if it depends on standing with them.
 func (j *Judge) checkLeaves(i *mir.Instr, defs []mir.Operand) *transaction.Failure {
 	isRelative := func(o mir.Operand) bool { return o.Kind == mir.Other && strings.HasPrefix(o.Text, "target-flags(") }
-	if j.Steers(i) || j.Is(i, targets.IsCall) || j.Analyses().IsMarker(i) || slices.ContainsFunc(i.Ops, isRelative) {
+	if j.Steers(i) || j.Is(i, targets.IsCall) || j.marksAddress(i) || slices.ContainsFunc(i.Ops, isRelative) {
 		if why := j.Refuse(dsl.Structure, "%s may depend on its distance from the rest of its bundle", j.Describe(i)); why != nil {
 			return why
 		}

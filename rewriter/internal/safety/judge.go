@@ -91,6 +91,7 @@ func (j *Judge) Settle() *transaction.Failure {
 		why = j.checkUpperBits()
 	}
 	if why == nil {
+		j.trimHeaders()
 		j.updateDebug()
 		why = j.followBranches()
 	}

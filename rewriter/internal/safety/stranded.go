@@ -70,7 +70,7 @@ func (j *Judge) checkRemoval(b *mir.Block) *transaction.Failure {
 	}
 	for i := b.First; i != nil; i = i.Next {
 		// Unwind information holds for the blocks below as well, and a jump table would outlive its targets.
-		if j.Is(i, targets.IsPosition) && j.Is(i, targets.IsMeta) && !j.Is(i, targets.IsLabel) && !i.Debug || j.Is(i, targets.IsIndirectBranch) && len(b.Succs) > 0 {
+		if j.isUnwindInfo(i) || j.Is(i, targets.IsIndirectBranch) && len(b.Succs) > 0 {
 			return transaction.Breach(dsl.Structure, "nothing would reach bb.%d, which cannot go as it has %s", b.Number, j.Describe(i))
 		}
 	}

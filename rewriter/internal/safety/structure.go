@@ -29,8 +29,12 @@ func (j *Judge) checkPosition(i *mir.Instr) *transaction.Failure {
 		}
 		return nil
 	}
-	if below != nil && (j.Is(below, targets.IsPHI) || j.Target.IsLandingMarker(below) && !j.Is(i, targets.IsMeta) && !j.marksPrologue(below) || j.opensPad(below)) {
-		return misplaced("above", below)
+	head := below // unwind information may stand above what control lands on
+	for head != nil && (head.Debug || j.isUnwindInfo(head)) {
+		head = head.Next
+	}
+	if head != nil && (j.Is(head, targets.IsPHI) || j.Target.IsLandingMarker(head) && !j.Is(i, targets.IsMeta) && !j.marksPrologue(head) || j.opensPad(head) && !j.isUnwindInfo(i)) {
+		return misplaced("above", head)
 	}
 	switch ends := j.endsBlock(i); {
 	case Bundled(i):
@@ -40,6 +44,11 @@ func (j *Judge) checkPosition(i *mir.Instr) *transaction.Failure {
 		return misplaced("above", below)
 	}
 	return nil
+}
+
+// isUnwindInfo reports whether i describes the frame from its place on.
+func (j *Judge) isUnwindInfo(i *mir.Instr) bool {
+	return j.Is(i, targets.IsPosition) && j.Is(i, targets.IsMeta) && !j.Is(i, targets.IsLabel) && !i.Debug
 }
 
 // marksPrologue reports whether a landing marker is there for another purpose, in a
