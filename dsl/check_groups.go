@@ -32,7 +32,9 @@ func memberName(name, member string) string { return name + ":" + member }
 
 // patternGroup adds "GROUP: ?name" to a line.
 func (c *caseChecker) patternGroup(line *PatternLine, o *syntax.Operand, members []mir.Sym) {
-	if o.Sigil != '?' || o.Expr != nil || o.Sub != nil || o.Class != nil || o.Flags != 0 {
+	if o.Sigil == '_' {
+		return
+	} else if o.Sigil != '?' || o.Expr != nil || o.Sub != nil || o.Class != nil || o.Flags != 0 {
 		c.errorf(c.at(o.Start), "%s is a group of operands, which a pattern binds as in %[1]s: ?name", o.Field.Text)
 		return
 	}

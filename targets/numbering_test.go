@@ -76,3 +76,19 @@ func TestNamesAndMirrorsOfEveryOpcode(t *testing.T) {
 		}
 	}
 }
+
+// Liveness asks about each part by itself, so a call that preserves a register must be known to preserve all of them.
+func TestMasksPreserveThePartsOfWhatTheyPreserve(t *testing.T) {
+	for _, name := range []string{"x86", "aarch64", "riscv", "amdgpu"} {
+		target := Lookup(name)
+		for mask := range target.table.Names("mask", "") {
+			for whole := range target.RegisterNames() {
+				for _, part := range target.Parts(physical(whole)) {
+					if !target.Clobbers(mask, physical(whole)) && target.Clobbers(mask, part) {
+						t.Fatalf("%s preserves $%s, but not $%s", mask, whole, part.Name())
+					}
+				}
+			}
+		}
+	}
+}

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
 )
@@ -41,7 +42,8 @@ func (l *linter) unusedNames(part *dsl.Part) {
 func (l *linter) unusedInSteps(c *dsl.Case, steps []dsl.Step) {
 	check := func(slot int, remedy string) {
 		if slot >= len(c.Part.Definition.Params) && c.Names[slot].Text != "" && len(c.Names[slot].Uses) == 0 {
-			l.report(Unused, c.Names[slot].Pos, "%s is never used; %s", c.Names[slot].Text, remedy)
+			name, _, _ := strings.Cut(c.Names[slot].Text, ":")
+			l.report(Unused, c.Names[slot].Pos, "%s is never used; %s", name, remedy)
 		}
 	}
 	for _, step := range steps {
@@ -61,8 +63,9 @@ func (l *linter) unusedInSteps(c *dsl.Case, steps []dsl.Step) {
 				if line.NumDefs >= 0 || len(line.Operands) > 0 { // otherwise the label is what admits any operands
 					check(line.Inst, "remove the label")
 				}
-				for _, o := range line.Operands {
-					if o.Binds && o.Kind == dsl.Operand {
+				for k, o := range line.Operands {
+					// The members of a group share one place in the text.
+					if o.Binds && o.Kind == dsl.Operand && (k == 0 || line.Operands[k-1].Text != o.Text) {
 						check(o.Slot, "write _")
 					}
 				}

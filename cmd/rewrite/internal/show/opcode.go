@@ -46,6 +46,13 @@ func (p *Printer) Opcode(cpu *targets.Subtarget, op *targets.Opcode) {
 	p.fact("properties", properties)
 	if form, _ := cpu.Commuted(op); form != nil {
 		p.fact("commutes to", []string{form.Name.String()})
+	} else if op.Mirror() != nil {
+		p.fact("commutes to", []string{op.Name.String(), "in a line that says either"})
+	}
+	for _, group := range t.OperandGroupNames() {
+		if op.HasOperand(mir.Intern(group)) {
+			p.fact(group, t.OperandGroup(group))
+		}
 	}
 	p.fact("related", relatives)
 	if needs := op.Needs(); needs != nil {
