@@ -56,7 +56,7 @@ var (
 		"$vgpr4_vgpr5_vgpr6_vgpr7 = IMAGE_BVH_INTERSECT_RAY_nsa_gfx11 $vgpr0, $vgpr1, $vgpr0_vgpr1_vgpr2, $vgpr0_vgpr1_vgpr2, $vgpr0_vgpr1_vgpr2, $sgprS0_sgprS1_sgprS2_sgprS3, 0, implicit $exec :: (load (s32))",
 	}
 	gfx12 = []string{
-		"$vgpr7 = IMAGE_LOAD_V1_V1_gfx12 $vgprV0, " + image + ", 1, 0, 0, 0, 0, 0, 0, implicit $exec :: (load (s32))",
+		"$vgpr7 = IMAGE_LOAD_V1_V1_gfx12 $vgprV0, " + image + ", 1, 0, 0, 0, 0, 0, 0, implicit $exec :: (load (s32) from M)",
 		"$vgpr7 = IMAGE_SAMPLE_V1_V1_gfx12 $vgprV0, " + image + ", $sgpr0_sgpr1_sgpr2_sgpr3" + tail,
 	}
 	addresses = []string{"%ir.p", "%ir.p4", "%ir.q", "%ir.q, addrspace 1", "@g", "%ir.g4", "`ptr poison`", "unknown-address"}
