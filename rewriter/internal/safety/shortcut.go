@@ -5,6 +5,7 @@ import (
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/rewriter/internal/transaction"
+	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
@@ -100,7 +101,7 @@ func (j *Judge) takeShortCut(cut *shortCut, waived dsl.Safety) *transaction.Fail
 			return transaction.Breach(dsl.Structure, "bb.%d would skip bb.%d, where the frame is made or given up", b.Number, skipped.Number)
 		}
 		for i := skipped.First; i != nil; i = i.Next {
-			if j.Analyses().IsMarker(i) && !j.Target.IsLandingMarker(i) || i.Flags&mir.FrameFlags != 0 {
+			if j.Analyses().IsMarker(i) && !j.Target.IsLandingMarker(i) || i.Flags&mir.FrameFlags != 0 || j.Is(i, targets.IsReturn) {
 				return transaction.Breach(dsl.Structure, "bb.%d would skip %s, which marks its place or is part of the frame", b.Number, j.Describe(i))
 			}
 			for k := range i.Ops {
