@@ -21,11 +21,11 @@ var (
 	extension      = regexp.MustCompile(`(?m)^\tsext\.w\t`)
 )
 
-// noMoreExtensions holds the phase to LLVM's pass.
+// noMoreExtensions holds the phase to LLVM's pass, which narrows volatile loads too.
 func (b build) noMoreExtensions(t *testing.T) {
 	line := slices.Concat([]string{"clang-22", "--target=" + b.triple, "-w", "-I/usr/include/csmith", "-idirafter", "/usr/include"}, b.flags,
 		[]string{"-g0", "-S", "-o", "-", b.source})
-	theirs, ours := tool.Run(t, "", line[0], line[1:]...), tool.Run(t, "", tool.Rewrite, slices.Concat([]string{"cc"}, wordPhase, []string{"--"}, line)...)
+	theirs, ours := tool.Run(t, "", line[0], line[1:]...), tool.Run(t, "", tool.Rewrite, slices.Concat([]string{"cc", "-option", "narrowOrderedLoads=true"}, wordPhase, []string{"--"}, line)...)
 	count := func(what *regexp.Regexp, text string) int { return len(what.FindAllStringIndex(text, -1)) }
 	t.Logf("sext.w %d, with LLVM's pass %d; instructions %d, with LLVM's pass %d",
 		count(extension, ours), count(extension, theirs), count(anyInstruction, ours), count(anyInstruction, theirs))

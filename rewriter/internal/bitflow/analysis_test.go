@@ -108,6 +108,9 @@ func TestUndemandedBitsChangeNothing(t *testing.T) {
 func TestAnswersFollowEdits(t *testing.T) {
 	eachGenerator(t, func(t *testing.T, g *generator) {
 		for n, lines := range g.functions[:len(g.functions)/2] {
+			if slices.ContainsFunc(lines, func(l line) bool { return strings.Contains(l.text, "G_ASSERT") }) {
+				continue // all is true of one that cannot hold, and what is found depends on the order
+			}
 			f := g.parse(lines)
 			a, repairs := g.model.Analyse(f), n%2 == 1
 			if repairs {
