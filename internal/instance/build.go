@@ -235,7 +235,7 @@ func (b *builder) operandClass(op *targets.Opcode, k int) *targets.Class {
 	if k >= len(op.Operands) {
 		return nil
 	}
-	return b.cpu.OperandClass(op, k)
+	return b.set.ExampleClass(b.cpu, op, k)
 }
 
 // source makes a register with a value: mostly an input, sometimes a constant,

@@ -156,6 +156,7 @@ func (l *loader) wave(n *yaml.Node) {
 func (l *loader) examples(n *yaml.Node) {
 	e := &l.set.Examples
 	l.record(n, keys{
+		"triple":    func(n *yaml.Node) { e.Triple = l.word(n) },
 		"cpus":      func(n *yaml.Node) { e.CPUs = append(e.CPUs, l.words(n)...) },
 		"functions": func(n *yaml.Node) { e.Functions = append(e.Functions, l.words(n)...) },
 		"classes": func(n *yaml.Node) {

@@ -128,6 +128,17 @@ func (s *Set) Widths(cpu *targets.Subtarget) (map[*targets.Class]int, error) {
 	return widths, nil
 }
 
+// ExampleClass gives the class that operand k of an opcode has in instances, or nil.
+func (s *Set) ExampleClass(cpu *targets.Subtarget, op *targets.Opcode, k int) *targets.Class {
+	class := cpu.OperandClass(op, k)
+	if class == nil && s.Examples.Triple != "" {
+		if inMode, err := s.Target.SubtargetOn(s.Examples.Triple, cpu.CPU, ""); err == nil {
+			return inMode.OperandClass(op, k)
+		}
+	}
+	return class
+}
+
 // constant gives the value of a formula that asks only about the CPU.
 func (s *Set) constant(cpu *targets.Subtarget, f *located) (uint64, error) {
 	b := binder{set: s, cpu: cpu, instr: &mir.Instr{}, opcode: &targets.Opcode{}, read: map[int]bool{}}

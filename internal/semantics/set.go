@@ -60,7 +60,9 @@ type Set struct {
 
 // Examples are what instances of rules are made from.
 type Examples struct {
-	CPUs    []string
+	CPUs []string
+	// Triple gives an operand its class where that depends on a mode which a CPU alone leaves open.
+	Triple  string
 	Classes []*targets.Class
 	// Operands has the values worth trying for an operand, by its name.
 	Operands map[string][]mir.Operand

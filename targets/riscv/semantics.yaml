@@ -132,8 +132,18 @@ layers:
     when: is("FCVT_*_W|FCVT_*_WU|FCVT_*_W_INX|FCVT_*_WU_INX|SHA256S*|SM3P?")
     read: {a: 'zext(a, 32)'}
   floatTest(d):
-    when: is("FEQ_*|FLT_*|FLE_*|FLTQ_*|FLEQ_*|FCLASS_*")
+    when: is("FEQ_*|FLT_*|FLE_*|PseudoQuietF*|FLTQ_*|FLEQ_*|FCLASS_*")
     write: {d: 'zext(result, is("FCLASS_*") ? 10 : 1)'}
+  # A scalar that meets a vector has the width of an element, whose logarithm is sew. Masked forms have other operands.
+  elementResult(d, v, sew):
+    when: is("PseudoVMV_X_S")
+    write: {d: 'sext(result, bitshl(1, sew))'}
+  secondScalar(d, u, x, vl, sew):
+    when: is("PseudoVMV_V_X_*|PseudoVMV_S_X|PseudoVMS{test:EQ,NE,LT,LTU,LE,LEU,GT,GTU}_VX_*") && !is("*_MASK")
+    read: {x: 'zext(x, bitshl(1, sew))'}
+  thirdScalar(d, old, v, x, vl, sew):
+    when: is("PseudoV{op:ADD,SUB,RSUB,AND,OR,XOR,SLL,SRL,SRA,MIN,MINU,MAX,MAXU,MUL,DIV,DIVU,REM,REMU}_VX_*") && !is("*_MASK")
+    read: {x: 'zext(x, bitshl(1, sew))'}
 
 examples:
   cpus: [sifive-p670, sifive-u74]

@@ -173,6 +173,7 @@ perWave:
 
 examples:
   cpus: [x86-64-v3]
+  triple: x86_64
   classes: [gr32, gr64_nosp, gr8, gr16, vr128]
   operands:
     s: [1, 1, 2, 4, 8]
