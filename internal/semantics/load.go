@@ -287,7 +287,7 @@ func (l *loader) checkNames() {
 		return
 	}
 	s := l.set
-	shared := slices.Concat(s.Target.OperandNames(), slices.Collect(maps.Keys(s.aliases)), []string{"lanes", "memoryBytes", "memorySpace", "wordBits"})
+	shared := slices.Concat(s.Target.OperandNames(), slices.Collect(maps.Keys(s.aliases)), []string{"lanes", "memoryBytes", "hasSymbol", "memorySpace", "wordBits"})
 	for _, r := range s.Registers {
 		shared = append(shared, r.Name().String())
 	}

@@ -27,6 +27,8 @@ func (b *binder) name(name string, depth int) *term.Term {
 	switch name {
 	case "lanes":
 		return term.IntLiteral(int64(b.Lanes))
+	case "hasSymbol":
+		return term.BoolLiteral(slices.ContainsFunc(b.instr.Ops, func(o mir.Operand) bool { return o.Kind == mir.Other }))
 	case "memoryBytes":
 		return term.IntLiteral(memoryBytes(b.instr))
 	}

@@ -59,6 +59,8 @@ perWave:
   SUBREG_TO_REG(d, rest, a, part): 'part == "sub_32" ? a : unknown'
   MOVi32imm|MOVi64imm(d, k): k
   MOVaddr|MOVaddrCP|MOVaddrJT|MOVaddrEXT|MOVaddrBA(d, page, k): page + k
+  # A symbol stands for what the linker makes of it. A number here would be relative to the instruction's address.
+  ADRP|LOADgot(d, symbol): 'hasSymbol ? symbol : unknown'
   MOVZ?i(d, half, position): bitshl(zext(half, 16), position)
   MOVN?i(d, half, position): bitnot(bitshl(zext(half, 16), position))
   MOVK?i(d, a, half, position): bitor(bitand(a, bitnot(bitshl(0xffff, position))), bitshl(zext(half, 16), position))

@@ -40,7 +40,8 @@ perWave:
   LUI(d, upper): word(bitshl(upper, 12))
   PseudoMovImm(d, k): 'sext(k, width(d)) == k ? k : unknown'
   PseudoMovAddr(d, upper, k): word(bitshl(upper, 12)) + k
-  PseudoLLA(d, symbol): symbol
+  # A symbol stands for what the linker makes of it. A number here would be relative to the instruction's address.
+  PseudoLLA|PseudoLGA|AUIPC(d, symbol): 'hasSymbol ? symbol : unknown'
   PseudoAddTPRel(d, a, b, symbol): a + b
 
   '{op:ADD,SUB,MUL,AND,OR,XOR,SLL,SRL,SRA,ANDN,ORN,XNOR,MIN,MAX,MINU,MAXU}(d, a, b)': basic(op, a, b)

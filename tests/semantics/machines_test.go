@@ -40,7 +40,7 @@ func riscv(bits, abi string) machine {
 		integers: registers("x10 x11 x12 x13 x14 x15"), vectors: registers("f10_d f11_d"),
 		pool: registers("x10 x11 x12 x13 x0 f10_d f11_d f10_f f11_f f10_h f11_h"),
 		mark: "$x15 = ADDI $x15, 1", exit: "PseudoBRIND $x31, 0", ret: "PseudoRET implicit $x0",
-		unrun: "PseudoLLA|PseudoAddTPRel|CZERO_.*|CTZW",
+		unrun: "PseudoLLA|PseudoLGA|AUIPC|PseudoAddTPRel|CZERO_.*|CTZW",
 	}
 }
 
@@ -51,7 +51,7 @@ var machines = []machine{
 		integers: registers("x0 x1 x2 x3 x4 x5"), vectors: registers("q0 q1"), flags: registers("nzcv")[0], flagBits: 0xf << 28,
 		pool: registers("x0 x1 x2 x3 xzr w0 w1 w2 w3 wzr q0 q1 d0 d1 s0 s1 h0 h1 b0 b1"),
 		mark: "$x5 = ADDXri $x5, 1, 0", exit: "BR $x15", ret: "RET_ReallyLR implicit $xzr",
-		unrun: "MOVaddr.*|SUBREG_TO_REG",
+		unrun: "MOVaddr.*|ADRP|LOADgot|SUBREG_TO_REG",
 	},
 	{
 		target: "x86", triple: "x86_64-linux-gnu", features: "+bmi,+bmi2,+lzcnt,+popcnt",
