@@ -7,6 +7,8 @@ functions:
   most(n): bitnot(least(n))
   bit(x, n): bitand(bitushr(x, n), 1)
   field(x, low, n): zext(bitushr(x, low), n)
+  # A target may test all of a condition that is wider than a bit, so all of it is read.
+  isTrue(c): 'width(c) == 1 ? bit(c, 0) : bit(c, 0) && c != 0'
   umin(a, b): 'ult(a, b) ? a : b'
   umax(a, b): 'ult(a, b) ? b : a'
   real(x): decode(x, width(x))
@@ -95,10 +97,10 @@ perWave:
   G_FRAME_INDEX|G_GLOBAL_VALUE(d, k): k
   G_FREEZE(d, a): freeze(a)
   G_SELECT(d, c, a, b):
-    d: 'let r = bit(c, 0) ? a : b; isFloat(d) ? withZeroSign(r, width(d)) : r'
-    poison: 'bit(c, 0) ? holdsRuledOut(a) : holdsRuledOut(b)'
+    d: 'let r = isTrue(c) ? a : b; isFloat(d) ? withZeroSign(r, width(d)) : r'
+    poison: 'isTrue(c) ? holdsRuledOut(a) : holdsRuledOut(b)'
   G_BR: {jump: true}
-  G_BRCOND(c): {jump: 'bit(c, 0)'}
+  G_BRCOND(c): {jump: 'isTrue(c)'}
 
   G_ADD(d, a, b):
     d: a + b

@@ -69,7 +69,7 @@ func (a *Analysis) gather(i *mir.Instr, st *step, values []known) (occurs bool) 
 	occurs = true
 	for _, s := range st.sources {
 		k := known{}
-		if s.slot < len(i.Ops) && i.Ops[s.slot].Kind == mir.Register {
+		if s.slot < len(i.Ops) && i.Ops[s.slot].IsUse() { // a result's old value is unknown
 			p := st.operands[s.slot].part
 			if k = k.zeroExtend(p.bits); p.kind != program.Vector || st.ownLane && st.perLane {
 				k = a.read(&i.Ops[s.slot], p)

@@ -2,6 +2,7 @@ package bitflow
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -81,7 +82,7 @@ func (st *step) hasOneWidth(i *mir.Instr) bool {
 func (a *Analysis) meaning(i *mir.Instr, st *step) *semantics.Meaning {
 	in := semantics.Instance{Instr: i, Flags: i.Flags, Lanes: a.setting.WaveSize, Widths: make([]int, len(i.Ops)), Unordered: true, Extension: a.setting.Extension(a.f, i)}
 	for k := range i.Ops {
-		if in.Widths[k] = st.operands[k].bits; isAddress(&i.Ops[k]) {
+		if in.Widths[k] = st.operands[k].bits; isInexact(&i.Ops[k]) {
 			if in.Instr == i {
 				in.Instr = new(*i)
 				in.Instr.Ops = slices.Clone(i.Ops)
@@ -97,8 +98,10 @@ func (a *Analysis) meaning(i *mir.Instr, st *step) *semantics.Meaning {
 	return m
 }
 
-func isAddress(o *mir.Operand) bool {
-	return o.Kind == mir.BlockRef || o.Kind == mir.Other && !strings.HasPrefix(o.Text, "intpred(") && !strings.HasPrefix(o.Text, "floatpred(")
+// isInexact reports whether an operand stands for bits that it does not hold: an address, or the payload of a NaN.
+func isInexact(o *mir.Operand) bool {
+	return o.Kind == mir.Float && math.IsNaN(math.Float64frombits(uint64(o.Imm))) ||
+		o.Kind == mir.BlockRef || o.Kind == mir.Other && !strings.HasPrefix(o.Text, "intpred(") && !strings.HasPrefix(o.Text, "floatpred(")
 }
 
 // moved gives the transfer of an instruction that puts registers together or takes them apart, or nil.
