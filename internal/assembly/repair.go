@@ -180,6 +180,8 @@ func (e *editor) make(r repair) error {
 	}
 	if ended := e.endedStatement(i); after != nil && ended != nil {
 		e.insertAfter(ended, after)
+	} else if next := e.At(i.End()); after != nil && next != nil && !next.Landing && e.startsStatement(next) {
+		e.insertBefore(next.Statement, after)
 	} else if after != nil {
 		e.refuse(i, obstacle(i))
 	}

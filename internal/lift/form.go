@@ -72,13 +72,17 @@ func (d *dialect) newForm(encoding string) *form {
 		return nil
 	}
 	f.role, f.mask = facts.Role(f.op.Name.String()), facts.Significant(f.op.Name.String(), d.Has)
+	matrix, _ := Target.Property("WMMA")
 	f.indexed = facts.Indexed(f.op.Name.String(), 0)
 	for k, info := range f.op.Operands {
 		from := counterpart(f.op, k, f.encoding)
-		if from < 0 && info.TiedTo < 0 && info.Kind == targets.RegisterOperand {
+		// LLVM may leave out a register that is tied to a result, or put another or 0 in its place. Only an addend may differ in fact.
+		if info.TiedTo >= 0 && (from < 0 || f.encoding.Operands[from].TiedTo >= 0 || !f.encoding.Is(matrix)) {
+			from = f.from[info.TiedTo]
+		} else if from < 0 && info.Kind == targets.RegisterOperand {
 			return nil
 		}
-		if f.from = append(f.from, from); d.OperandClass(f.op, k) != nil && info.TiedTo < 0 {
+		if f.from = append(f.from, from); d.OperandClass(f.op, k) != nil {
 			f.needed = max(f.needed, from+1)
 		}
 	}
@@ -117,8 +121,6 @@ func (i *Instr) operand(k int) mc.Operand {
 	}
 	if from := i.form.from[k]; from >= 0 && from < len(i.Inst.Operands) {
 		return i.Inst.Operands[from]
-	} else if tied := i.form.op.Operands[k].TiedTo; tied >= 0 { // LLVM may leave it out
-		return i.operand(tied)
 	}
 	return mc.Operand{}
 }

@@ -35,7 +35,7 @@ func Reword(message string, count int, name func(ordinal int) string) string {
 // Repair is what rules did at one instruction.
 type Repair struct {
 	Ordinal int // its position in the function
-	// Before and After were inserted. After is empty unless the instruction ends its block.
+	// Before and After were inserted. What stands between two instructions goes with the first only if it was inserted for that.
 	Before, After []*mir.Instr
 	// Now is the instruction if its operands were changed.
 	Now    *mir.Instr
@@ -90,7 +90,7 @@ func placeInserted(fn *mir.Function, source []*mir.Instr, repairs []Repair) bool
 			switch {
 			case int(i.ID) < len(source):
 				next = int(i.ID) + 1
-			case staysInBlock():
+			case staysInBlock() && (next == first || Ordinal(int(i.Line)) != next-1 || repairs[next].Before != nil):
 				repairs[next].Before = append(repairs[next].Before, i)
 			case next > first:
 				repairs[next-1].After = append(repairs[next-1].After, i)

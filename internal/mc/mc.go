@@ -70,6 +70,7 @@ type Tools struct {
 	stderr    bytes.Buffer
 	opcodes   map[int]string
 	registers map[int]string
+	printed   map[string]string
 	operands  []Operand // not yet given out
 }
 
@@ -97,7 +98,7 @@ func (t *Tools) Start() error {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	t.process, t.opcodes, t.registers = process, map[int]string{}, map[int]string{}
+	t.process, t.opcodes, t.registers, t.printed = process, map[int]string{}, map[int]string{}, map[string]string{}
 	t.channel = plugin.NewChannel(struct {
 		io.Reader
 		io.Writer
@@ -172,6 +173,10 @@ func (t *Tools) Decode(target Target, code []byte, found func(offset, size int, 
 
 // Print returns an instruction as assembly. Its registers may have the names of machine IR.
 func (t *Tools) Print(target Target, inst Inst) (string, error) {
+	key := fmt.Sprint(target, inst)
+	if text, known := t.printed[key]; known {
+		return text, nil
+	}
 	request := target.request("print").Text(inst.Opcode)
 	for _, o := range inst.Operands {
 		if o.Register != "" {
@@ -184,7 +189,8 @@ func (t *Tools) Print(target Target, inst Inst) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strings.TrimSpace(reply.TakeText()), nil
+	t.printed[key] = strings.TrimSpace(reply.TakeText())
+	return t.printed[key], nil
 }
 
 // Expand undoes zlib's or zstd's compression of size bytes.

@@ -113,7 +113,7 @@ func (MachineCode) Role(opcode string) string {
 		return "absolute"
 	case "S_CSELECT_B32", "S_CSELECT_B64":
 		return "select"
-	case "S_LOAD_DWORDX2_IMM":
+	case "S_LOAD_DWORDX2_IMM", "S_LOAD_DWORDX2_SGPR", "S_LOAD_DWORDX2_SGPR_IMM":
 		return "load"
 	case "S_ADDC_U32", "S_SUBB_U32":
 		return "carry"

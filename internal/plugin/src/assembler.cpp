@@ -188,10 +188,14 @@ void decode(Message &Request, Message &Reply) {
 
 template <class Names>
 unsigned numberOf(StringRef Name, const Names &Of, unsigned Count) {
-  for (unsigned Number = 0; Number < Count; ++Number)
-    if (Name.equals_insensitive(Of.getName(Number)))
-      return Number;
-  fail("LLVM does not know " + Name);
+  static StringMap<unsigned> Numbers;
+  if (Numbers.empty())
+    for (unsigned Number = 0; Number < Count; ++Number)
+      Numbers[StringRef(Of.getName(Number)).lower()] = Number;
+  auto Known = Numbers.find(Name.lower());
+  if (Known == Numbers.end())
+    fail("LLVM does not know " + Name);
+  return Known->second;
 }
 
 void print(Message &Request, Message &Reply) {
