@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -79,7 +80,7 @@ func (c *Checker) open(name, contents string) (*text, error) {
 	source.Folders = slices.Concat(c.Folders, []string{filepath.Dir(name)})
 	if strings.HasPrefix(contents, "\xff\xfe") || strings.HasPrefix(contents, "\xfe\xff") {
 		return nil, fmt.Errorf("%s: this is UTF-16 text; convert it with `iconv -f UTF-16 -t UTF-8`", name)
-	} else if at := findLine(source.Text, "#", `#\s*(include\s*[<"]|define\s+\w|ifn?def\s+\w+\s*$|endif\b)`); at != nil {
+	} else if at := findLine(source.Text, "#", `#(include\s*[<"]|(define|ifn?def)\s+\w+|endif\b)`); at != nil {
 		return nil, fmt.Errorf("%s: the assembler would take `%s` for a comment; run the C preprocessor first, as in `clang -E -x assembler-with-cpp`", name, at[0])
 	}
 	target, err := c.targetOf(source)
@@ -109,7 +110,11 @@ func (c *Checker) open(name, contents string) (*text, error) {
 }
 
 func (c *Checker) assemble(source mc.Source, target mc.Target) (*text, error) {
-	assembly, err := c.Tools.Assemble(target, source)
+	given := source
+	if !strings.Contains(source.Text, "\n") { // LLVM does not count lines that end in a carriage return alone
+		given.Text = strings.ReplaceAll(source.Text, "\r", "\n")
+	}
+	assembly, err := c.Tools.Assemble(target, given)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +134,7 @@ func findLine(text, word, pattern string) []string {
 	return nil
 }
 
-func findLines(text, word, pattern string) func(yield func([]string) bool) {
+func findLines(text, word, pattern string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		starts := regexp.MustCompile(`^(?:` + pattern + `)`)
 		for rest := text; ; {
@@ -137,7 +142,11 @@ func findLines(text, word, pattern string) func(yield func([]string) bool) {
 			if at < 0 {
 				return
 			}
-			line, after, _ := strings.Cut(rest[strings.LastIndexByte(rest[:at], '\n')+1:], "\n")
+			end := len(rest)
+			if size := strings.IndexAny(rest[at:], "\r\n"); size >= 0 {
+				end = at + size
+			}
+			line, after := rest[strings.LastIndexAny(rest[:at], "\r\n")+1:end], rest[end:]
 			if matches := starts.FindStringSubmatch(strings.TrimSpace(line)); matches != nil && !yield(matches) {
 				return
 			}

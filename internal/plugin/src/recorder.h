@@ -16,6 +16,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 namespace rewrite {
 using namespace llvm;
@@ -35,6 +36,14 @@ struct Statement {
   unsigned Written;
   MCInst Inst;
 };
+
+// SourceMgr's list of buffers is private, but an explicit instantiation may
+// name it.
+inline auto buffersField();
+template <auto Field> struct ExposeBuffers {
+  friend auto buffersField() { return Field; }
+};
+template struct ExposeBuffers<&SourceMgr::Buffers>;
 
 class Recorder : public MCELFStreamer {
 public:
@@ -166,7 +175,19 @@ private:
     SmallVector<SMLoc> Places{At}; // and then each use, from the innermost on
     Parser->printPendingErrors();
     SaveAndRestore Asking(Asked, &Places);
+    // It searches all buffers for each note. So those that can be in use, which
+    // were so last time or are new, stand behind the main file meanwhile.
+    while (Newest < Buffers.size())
+      InUse.insert(++Newest);
+    SmallVector<unsigned> Likely(InUse.upper_bound(1), InUse.end());
+    for (size_t K = 0; K < Likely.size(); ++K)
+      exchangeBuffers(K + 2, Likely[K]);
     Parser->Note(SMLoc(), "");
+    for (size_t K = Likely.size(); K-- > 0;)
+      exchangeBuffers(K + 2, Likely[K]);
+    InUse.clear();
+    for (SMLoc Place : Places)
+      InUse.insert(bufferOf(Place));
     for (size_t K = Places.size() - 1; K > 0; --K)
       if (auto [E, IsNew] = Expansions.try_emplace(bufferOf(Places[K - 1]));
           IsNew) {
@@ -174,6 +195,12 @@ private:
         findBody(Places[K], E->second);
       }
     Expansions.try_emplace(bufferOf(At), Expansion{At});
+  }
+
+  void exchangeBuffers(unsigned ID, unsigned Other) {
+    auto &All = Parser->getSourceManager().*buffersField();
+    std::swap(All[ID - 1].Buffer, All[Other - 1].Buffer);
+    std::swap(All[ID - 1].OffsetCache, All[Other - 1].OffsetCache);
   }
 
   // A macro knows its body. That of a repetition follows the directive.
@@ -206,6 +233,8 @@ private:
   MCAsmParser *Parser = nullptr;
   std::map<const char *, unsigned> Buffers; // by their starts
   DenseMap<unsigned, Expansion> Expansions; // by their buffers
+  std::set<unsigned> InUse;
+  unsigned Newest = 0; // of the buffers when InUse was made
   SmallVector<SMLoc> *Asked = nullptr;
   bool Busy = false;
 };
