@@ -57,8 +57,8 @@ struct Machine {
     Syntax.reset(T->createMCAsmInfo(*Registers, TT, Options));
     Opcodes.reset(T->createMCInstrInfo());
     STI.reset(T->createMCSubtargetInfo(TT, CPU, Request.text()));
-    Context.emplace(TT, Syntax.get(), Registers.get(), STI.get(), &Sources,
-                    &Options);
+    Context = std::make_unique<MCContext>(TT, Syntax.get(), Registers.get(),
+                                          STI.get(), &Sources, &Options);
   }
 
   Triple TT;
@@ -69,7 +69,7 @@ struct Machine {
   std::unique_ptr<MCAsmInfo> Syntax;
   std::unique_ptr<MCInstrInfo> Opcodes;
   std::unique_ptr<MCSubtargetInfo> STI;
-  std::optional<MCContext> Context;
+  std::unique_ptr<MCContext> Context;
 };
 
 // A number, and after it the name if that has not been sent before.

@@ -211,7 +211,7 @@ private:
     if (const MCAsmMacro *Macro = getContext().lookupMacro(
             Rest.take_until([](char C) { return isSpace(C) || C == ';'; }))) {
       std::tie(E.File, E.Line) =
-          origin(SMLoc::getFromPointer(Macro->Body.data()));
+          origin(SMLoc::getFromPointer(Macro->Body.begin()));
       E.Rows = E.Line ? UINT_MAX : 0;
       return;
     }
