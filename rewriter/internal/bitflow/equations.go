@@ -173,7 +173,29 @@ func (*backwards) join(a, b uint64) uint64 { return a | b }
 // asksReaders reports whether r may have bits that are not demanded. A result that
 // nothing reads is how a fragment of code shows what it computes, unless it is marked dead.
 func (e *backwards) asksReaders(r mir.Reg) bool {
-	return e.tracks(r) && e.f.VRegs[r].NumUses <= maxReaders && (e.f.VRegs[r].NumUses > 0 || e.f.Def(r).Flags&mir.Dead != 0)
+	if !e.tracks(r) || e.f.VRegs[r].NumUses > maxReaders || e.f.VRegs[r].NumUses == 0 && e.f.Def(r).Flags&mir.Dead == 0 {
+		return false
+	}
+	whole := e.shape(r).mask()
+	for use := range e.f.Uses(r) {
+		if !use.Parent.Debug && use.Sub == 0 && e.atLeast(use)&whole == whole {
+			return false
+		}
+	}
+	return true
+}
+
+// atLeast gives the bits that a use demands whatever is demanded of other registers.
+func (e *backwards) atLeast(use *mir.Operand) uint64 {
+	st := e.step(use.Parent)
+	if st.readsNothing() || use.Flags&mir.Implicit != 0 {
+		return all
+	} else if st.forwards {
+		return 0
+	} else if source := st.source(slotOf(use)); source > 0 {
+		return st.always[source]
+	}
+	return all
 }
 
 func (e *backwards) inputs(r mir.Reg, visit func(mir.Reg)) {
@@ -226,22 +248,22 @@ func (e *backwards) ofResult(i *mir.Instr, st *step, slot int) uint64 {
 
 func (e *backwards) ofUse(use *mir.Operand) uint64 {
 	i, st := use.Parent, e.step(use.Parent)
-	if st.readsNothing() || use.Flags&mir.Implicit != 0 {
+	if e.atLeast(use) == all {
 		return all
 	} else if st.forwards {
 		return e.ofResult(i, st, 0)
 	}
-	slot := slotOf(use)
-	at := slices.IndexFunc(st.sources, func(s binding) bool { return s.slot == slot })
-	if at < 0 {
-		return all
+	values := st.literals
+	if !st.isFixed {
+		e.values = container.Grown(e.values, len(st.nodes))
+		values = e.values
+		e.gather(i, st, values)
+		st.run(values)
 	}
-	e.values, e.demands = container.Grown(e.values, len(st.nodes)), container.Grown(e.demands[:0], len(st.nodes))
-	e.gather(i, st, e.values)
-	st.run(e.values)
+	e.demands = container.Grown(e.demands[:0], len(st.nodes))
 	for _, result := range st.results {
 		e.demands[result.node] |= e.ofResult(i, st, result.slot)
 	}
-	st.runBack(e.values, e.demands)
-	return e.demands[st.sources[at].node]
+	st.runBack(values, e.demands)
+	return e.demands[st.source(slotOf(use))]
 }

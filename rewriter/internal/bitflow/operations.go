@@ -177,6 +177,17 @@ func (n *node) backward(d uint64, a, b known) (ofA, ofB, ofC uint64) {
 	return all, all, all
 }
 
+// countsOnKnown reports whether backward looks at what is known of an argument that is not constant.
+func (n *node) countsOnKnown(aIsConstant, bIsConstant bool) bool {
+	switch n.op {
+	case term.BitAnd, term.BitOr:
+		return !aIsConstant && !bIsConstant
+	case term.ShiftLeft, term.UnsignedShiftRight, term.ShiftRight, term.ZeroExtend, term.SignExtend:
+		return !bIsConstant
+	}
+	return false
+}
+
 func signIf(wanted bool, width int) uint64 {
 	if wanted {
 		return 1 << (width - 1)

@@ -142,7 +142,7 @@ func (a *Analysis) moved(i *mir.Instr, st *step, move semantics.Move) *transfer 
 		}
 		c.results = append(c.results, binding{k, c.node(apply(term.UnsignedShiftRight, whole, offset))})
 	}
-	return c.transfer
+	return c.finish()
 }
 
 // assumesTooMuch reports whether i takes the upper bits of a register to be clear, although its source is no result

@@ -18,6 +18,11 @@ type transfer struct {
 	observed []observation
 	// promises are pairs of nodes that are equal unless the results are poison.
 	promises []promise
+	// literals is what is known of each node if nothing is of the sources. If isFixed, no more counts for what is demanded.
+	literals []known
+	isFixed  bool
+	// always has the bits of each node that are demanded whatever is of the results.
+	always []uint64
 	// ownLane says that a vector's value is read only in the lane that is being computed.
 	ownLane bool
 	perLane bool
@@ -98,6 +103,16 @@ func compile(m *semantics.Meaning, operands []operand, firstTemporary int) *tran
 			c.access(part.Access, operands)
 		}
 	}
+	return c.finish()
+}
+
+func (c *compiler) finish() *transfer {
+	c.literals, c.always = make([]known, len(c.nodes)), make([]uint64, len(c.nodes))
+	c.run(c.literals)
+	c.runBack(c.literals, c.always)
+	c.isFixed = !slices.ContainsFunc(c.nodes, func(n node) bool {
+		return n.countsOnKnown(c.literals[n.args[0]].isConstant(), c.literals[n.args[1]].isConstant())
+	})
 	return c.transfer
 }
 
@@ -220,6 +235,16 @@ func (c *compiler) node(t *term.Term) int32 {
 	}
 	c.done[place{t, outer}] = c.add(n)
 	return int32(len(c.nodes) - 1)
+}
+
+// source gives the node of a slot that is read, or 0.
+func (t *transfer) source(slot int) int32 {
+	for _, s := range t.sources {
+		if s.slot == slot {
+			return s.node
+		}
+	}
+	return 0
 }
 
 // run fills in what is known of each node. That of the sources is there already.
