@@ -2,6 +2,7 @@ package matcher
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/emicklei/dot"
@@ -62,7 +63,11 @@ func (d *drawing) node(s *State) string {
 	key, label, shape := strings.Join(names, " "), abridged(names), "box"
 	var out fan
 	if s.Probe != nil && len(d.nodes) < maxDrawn {
-		for _, value := range s.Values() {
+		values := slices.Clone(s.Values())
+		if s.Probe.Kind != Integer { // the number of a name depends on when it was first seen
+			slices.SortFunc(values, func(a, b int64) int { return strings.Compare(s.Probe.spell(a), s.Probe.spell(b)) })
+		}
+		for _, value := range values {
 			out.add(d.node(d.Next(s, value, 0)), s.Probe.spell(value))
 		}
 		out.add(d.node(d.Otherwise(s)), "else")
