@@ -113,6 +113,9 @@ func (c *comparison) diffSnapshots(x, y snapshot, lanes uint64) *difference {
 	for part := range min(len(x.parts), len(y.parts)) {
 		xs, ys, bits := x.parts[part], y.parts[part], min(x.bits, y.bits)-64*part
 		isShared := len(xs) == 1 && len(ys) == 1
+		if isShared && c.machines[0].lost == 0 {
+			lanes = 1 // it counts even if no lane is on
+		}
 		for lane := range each(lanes) {
 			if v, w := xs[lane%len(xs)], ys[lane%len(ys)]; !c.refines(v, w, bits) {
 				d := &difference{lane: lane, before: format(v, bits, true), after: format(w, bits, false)}

@@ -68,7 +68,7 @@ func (s State) stores() (map[address]stored, uint64) {
 // noises are the ways in which a replay fills undefined bits.
 const noises = 16
 
-// Replay compares the two versions on one input. They agree on it unless the verdict is Refuted or there is a Reason.
+// Replay compares the two versions on one input. They agree on it if the result is Vacuous.
 func Replay(p *program.Pair, given Given) Result {
 	c := newComparison(p)
 	for noise := range uint64(noises) {
@@ -77,5 +77,5 @@ func Replay(p *program.Pair, given Given) Result {
 			return c.judge(t, d)
 		}
 	}
-	return Result{Reason: c.obstacle}
+	return Result{Reason: c.obstacle, Vacuous: true}
 }

@@ -28,7 +28,9 @@ func (m *machine) move(st *program.Step) {
 			}
 		}
 	case semantics.Repack:
-		m.repack(operands[:defs], operands[defs:])
+		for to, from := range st.Repacked() {
+			m.copy(&to, &from)
+		}
 	case semantics.GetElement:
 		if element, ok := m.element(&operands[1], &operands[2], &operands[0]); ok {
 			m.copy(&operands[0], &element)
@@ -123,23 +125,4 @@ func (m *machine) truths(p *program.Place) (mask value) {
 		mask = mask.Merge(m.get(p, 0, lane).Truth().Left(uint(lane)), 1<<lane)
 	}
 	return mask
-}
-
-func (m *machine) repack(results, sources []program.Place) {
-	var to, from program.Place
-	for {
-		if to.Bits == 0 && len(results) > 0 {
-			to, results = results[0], results[1:]
-		}
-		if from.Bits == 0 && len(sources) > 0 {
-			from, sources = sources[0], sources[1:]
-		}
-		bits := min(to.Bits, from.Bits)
-		if bits == 0 {
-			return
-		}
-		toPart, fromPart := to.Part(0, bits), from.Part(0, bits)
-		m.copy(&toPart, &fromPart)
-		to, from = to.Part(bits, to.Bits), from.Part(bits, from.Bits)
-	}
 }

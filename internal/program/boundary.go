@@ -90,6 +90,9 @@ func (s *Setting) findInputs(versions [2]*mir.Function) (inputs []Input) {
 	return inputs
 }
 
+// IsTyped reports whether generic code takes a value of one type from it.
+func (in Input) IsTyped() bool { return in.typed.Bits > 0 }
+
 func (in Input) placeIn(p *Program) Place {
 	whole := p.Register(in.Reg)
 	if in.typed.Bits > 0 && in.typed.Bits <= whole.Bits {

@@ -6,8 +6,6 @@ package program
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/internal/semantics"
@@ -47,37 +45,6 @@ type Step struct {
 	Unread    bool // nothing reads its first result
 	// Coin is not 0 for a comparison that both versions hold, and is the same in both.
 	Coin uint64
-}
-
-// Picks gives the mask of a shuffle, with -1 for an element that is left open.
-func (st *Step) Picks() (picks []int) {
-	list := strings.TrimSuffix(strings.TrimPrefix(st.Instr.Ops[3].Text, "shufflemask("), ")")
-	for word := range strings.SplitSeq(list, ",") {
-		n, err := strconv.Atoi(strings.TrimSpace(word))
-		if err != nil {
-			n = -1
-		}
-		picks = append(picks, n)
-	}
-	return picks
-}
-
-// Picked gives the element of a shuffle's sources that has a number, or false if there is none.
-func (st *Step) Picked(n int) (Place, bool) {
-	count := max(st.Places[1].Elements, 1)
-	if n < 0 || n >= 2*count {
-		return Place{}, false
-	}
-	return st.View(1+n/count, n%count), true
-}
-
-// View gives what formulas see of a slot.
-func (st *Step) View(slot, element int) Place {
-	p := st.Places[slot]
-	if p.Elements > 0 && !st.Opaque {
-		return p.Part(element*p.ElementBits(), p.ElementBits())
-	}
-	return p
 }
 
 // Transfer is a copy on behalf of a PHI.

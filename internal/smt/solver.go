@@ -1,0 +1,210 @@
+package smt
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Answer is what a solver says of a query.
+type Answer uint8
+
+// The answers.
+const (
+	NoAnswer Answer = iota // in the time allowed
+	None                   // no values make the condition true
+	Some
+)
+
+// ErrRefused is the error of a query that the solver does not take.
+var ErrRefused = errors.New("it refuses a query")
+
+// Solver asks a program that reads SMT-LIB, over a pipe, and remembers its answers.
+// It is safe for concurrent use, and runs one copy of the program for each query in flight.
+type Solver struct {
+	command []string
+
+	lock    sync.Mutex
+	idle    []*process
+	answers map[[sha256.Size]byte]reply
+}
+
+type reply struct {
+	answer Answer
+	values []*big.Int
+	limit  time.Duration
+}
+
+// NewSolver finds a solver by its command line, which for "" is z3.
+func NewSolver(command string) (*Solver, error) {
+	words := strings.Fields(cmp.Or(strings.TrimSpace(command), "z3"))
+	if _, err := exec.LookPath(words[0]); err != nil {
+		return nil, fmt.Errorf("a proof needs an SMT solver, and there is no %s: install z3 (on Debian, apt install z3), or name another with -solver", words[0])
+	}
+	if strings.HasPrefix(filepath.Base(words[0]), "z3") {
+		words = append(words, "-in")
+	}
+	s := &Solver{command: words, answers: map[[sha256.Size]byte]reply{}}
+	b := NewBuilder()
+	x := b.Var("x", 8)
+	if answer, m, err := s.Solve(Query{Condition: b.Equal(b.Add(x, b.Int(1, 8)), b.Int(3, 8))}, time.Minute); err != nil {
+		return nil, err
+	} else if answer != Some || m.Value(x).Int64() != 2 {
+		return nil, fmt.Errorf("%s does not answer as an SMT solver does", words[0])
+	}
+	return s, nil
+}
+
+// Close ends the programs that are idle. The Solver can still be used.
+func (s *Solver) Close() {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for _, p := range s.idle {
+		p.stop()
+	}
+	s.idle = nil
+}
+
+// Solve answers a query within a time limit. The model is for the answer Some.
+func (s *Solver) Solve(q Query, limit time.Duration) (Answer, Model, error) {
+	if q.Condition.IsZero() {
+		return None, Model{}, nil
+	}
+	script := newScript(q)
+	key := sha256.Sum256([]byte(script.text.String()))
+	s.lock.Lock()
+	r, known := s.answers[key]
+	s.lock.Unlock()
+	if !known || r.answer == NoAnswer && r.limit < limit {
+		var err error
+		if r, err = s.ask(script, limit); err != nil {
+			return NoAnswer, Model{}, fmt.Errorf("%s: %w", s.command[0], err)
+		}
+		s.lock.Lock()
+		s.answers[key] = r
+		s.lock.Unlock()
+	}
+	if r.answer != Some {
+		return r.answer, Model{}, nil
+	}
+	return Some, script.model(r.values), nil
+}
+
+// process is a running solver.
+type process struct {
+	*exec.Cmd
+	in  io.Writer
+	out *bufio.Reader
+}
+
+func (s *Solver) take() (*process, error) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if last := len(s.idle) - 1; last >= 0 {
+		p := s.idle[last]
+		s.idle = s.idle[:last]
+		return p, nil
+	}
+	command := exec.Command(s.command[0], s.command[1:]...)
+	in, inErr := command.StdinPipe()
+	out, outErr := command.StdoutPipe()
+	if err := cmp.Or(inErr, outErr); err != nil {
+		return nil, err
+	}
+	return &process{command, in, bufio.NewReader(out)}, command.Start()
+}
+
+func (p *process) stop() {
+	_ = p.Process.Kill() // it may have ended already
+	_ = p.Wait()         // which reports the kill
+}
+
+// ask ends the solver if it has no answer in time, as that needs no option of any one solver.
+func (s *Solver) ask(script *script, limit time.Duration) (reply, error) {
+	p, err := s.take()
+	if err != nil {
+		return reply{}, err
+	}
+	type outcome struct {
+		reply
+		err error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		r, err := p.converse(script)
+		done <- outcome{r, err}
+	}()
+	select {
+	case o := <-done:
+		if o.limit = limit; o.err == nil {
+			s.lock.Lock()
+			defer s.lock.Unlock()
+			s.idle = append(s.idle, p)
+			return o.reply, nil
+		}
+		p.stop()
+		return reply{}, o.err
+	case <-time.After(limit):
+		p.stop()
+		return reply{limit: limit}, nil
+	}
+}
+
+var valueText = regexp.MustCompile(`(?:#x([0-9a-fA-F]+)|#b([01]+)|\(_ bv([0-9]+) [0-9]+\)|(true|false))\s*\)\s*\)\s*$`)
+
+func (p *process) converse(s *script) (r reply, err error) {
+	line, err := p.say("(reset)\n(set-option :produce-models true)\n(set-logic ALL)\n" + s.text.String() + "(check-sat)\n")
+	switch {
+	case err != nil || line == "unknown":
+		return r, err
+	case line == "unsat":
+		return reply{answer: None}, nil
+	case line != "sat":
+		return r, fmt.Errorf("%w: %s", ErrRefused, line)
+	}
+	for _, e := range s.wanted {
+		if line, err = p.say("(get-value (" + s.names[e] + "))\n"); err != nil {
+			return r, err
+		}
+		found := valueText.FindStringSubmatch(line)
+		if found == nil {
+			return r, fmt.Errorf("it gives the value %q", line)
+		}
+		value := new(big.Int)
+		if found[4] == "true" {
+			value.SetInt64(1)
+		}
+		for k, base := range []int{16, 2, 10} {
+			if digits := found[k+1]; digits != "" {
+				value.SetString(digits, base)
+			}
+		}
+		r.values = append(r.values, value)
+	}
+	r.answer = Some
+	return r, nil
+}
+
+// say sends commands, and reads the one expression that answers the last.
+func (p *process) say(commands string) (answer string, err error) {
+	_, err = io.WriteString(p.in, commands)
+	for err == nil && (answer == "" || strings.Count(answer, "(") > strings.Count(answer, ")") && !strings.HasPrefix(answer, "(error")) {
+		var line string
+		line, err = p.out.ReadString('\n')
+		answer = strings.TrimSpace(answer + " " + line)
+	}
+	if err != nil {
+		err = errors.New("it ended without an answer")
+	}
+	return answer, err
+}

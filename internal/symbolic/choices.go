@@ -1,0 +1,113 @@
+package symbolic
+
+import (
+	"fmt"
+
+	"github.com/rewrite/rewrite/internal/program"
+	"github.com/rewrite/rewrite/internal/semantics"
+	"github.com/rewrite/rewrite/internal/smt"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// Where an instruction may give any bits, the rewritten function must be right for all of them, and
+// the original needs just one choice that agrees. So the rewritten function runs first, on variables.
+// The original then chooses by what it saw: whatever makes the two agree is a proof.
+
+// write is one of the times that a register is written.
+type write struct {
+	register string
+	ordinal  int
+}
+
+// written is what the rewritten function did in a write.
+type written struct {
+	meaning *semantics.Meaning
+	lanes   []value
+}
+
+// site is what the bits being chosen will end up in.
+type site struct {
+	write
+	meaning *semantics.Meaning
+	lane    int
+	offset  int // in the register
+	count   map[[2]int]int
+}
+
+// begin prepares for the choices of a step.
+func (m *machine) begin(st *program.Step) {
+	name := st.Instr.Op.String()
+	if st.Instr.NumDefs > 0 {
+		name = m.Function.OperandString(&st.Instr.Ops[0])
+	}
+	m.writes[name]++
+	m.site = site{write: write{name, m.writes[name]}, meaning: st.Meaning, count: map[[2]int]int{}}
+}
+
+// end notes what a step of the rewritten function has written.
+func (m *machine) end(st *program.Step) {
+	if w := (written{meaning: st.Meaning}); !m.isOriginal {
+		if st.Instr.NumDefs > 0 && len(st.Places) > 0 {
+			w.lanes = m.snapshot(&st.Places[0], m.get)
+		}
+		m.wrote[m.site.write] = w
+	}
+}
+
+// choose gives bits that may be any.
+func (m *machine) choose(width int) *smt.Expr {
+	s := &m.site
+	s.count[[2]int{s.lane, s.offset}]++
+	name := fmt.Sprint(s.write, s.lane, s.offset, s.count[[2]int{s.lane, s.offset}])
+	twin := m.wrote[s.write]
+	switch {
+	case !m.isOriginal:
+		return m.hidden(name, width)
+	case m.Style == Unchosen:
+		m.Choices = append(m.Choices, m.hidden("own "+name, width))
+		return m.Choices[len(m.Choices)-1]
+	}
+	if m.Chose = true; twin.meaning == s.meaning && m.Style == AsTwin {
+		return m.hidden(name, width)
+	} else if twin.lanes == nil {
+		twin.lanes = m.shownInPlaceOf(s.register)
+	}
+	if twin.lanes == nil {
+		return m.Int(0, width)
+	}
+	bits := twin.lanes[s.lane%len(twin.lanes)].bits
+	if s.offset >= bits.Width {
+		return m.Int(0, width)
+	}
+	return m.Resize(m.Extract(bits, s.offset, bits.Width-s.offset), width)
+}
+
+// shownInPlaceOf gives what the rewritten function shows the world where the original shows a register, or else the last thing that it shows.
+func (m *machine) shownInPlaceOf(register string) (lanes []value) {
+	if len(m.Blocks) != 1 {
+		return nil
+	}
+	events := m.rewritten.events
+	for _, st := range m.Blocks[0].Steps {
+		if !st.Effect || len(events) == 0 {
+			continue
+		}
+		for k, shown := range events[0].operands[:min(len(events[0].operands), len(st.Instr.Ops))] {
+			if o := &st.Instr.Ops[k]; o.IsUse() && m.Function.OperandString(o) == register {
+				return shown
+			} else if o.IsUse() && o.Flags&mir.Implicit == 0 || lanes == nil && o.IsUse() {
+				lanes = shown
+			}
+		}
+		events = events[1:]
+	}
+	return lanes
+}
+
+// settle gives the bits of a value for one use.
+func (m *machine) settle(v value) *smt.Expr {
+	if v.free.IsZero() {
+		return v.bits
+	}
+	return m.Or(m.And(v.bits, m.Not(v.free)), m.And(m.choose(v.width()), v.free))
+}
