@@ -6,17 +6,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/execute"
+	"github.com/rewrite/rewrite/internal/prove"
 	"github.com/rewrite/rewrite/internal/semantics"
+	"github.com/rewrite/rewrite/internal/smt"
+	"github.com/rewrite/rewrite/internal/symbolic"
 	"github.com/rewrite/rewrite/internal/verify"
 	"github.com/rewrite/rewrite/rewriter/internal/engine"
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
-// Verifier checks rewrites by running code before and after them on seeded
-// inputs. That is testing, not proof. It is safe for concurrent use.
+// Verifier checks rewrites by running code before and after them on seeded inputs.
+// That is testing; after UseSolver it proves them too. It is safe for concurrent use.
 type Verifier struct{ verifier verify.Verifier }
 
 // NewVerifier returns a Verifier whose inputs follow from a seed. The files add to the shipped semantics of opcodes.
@@ -28,6 +32,30 @@ func NewVerifier(seed uint64, semanticsFiles ...string) (*Verifier, error) {
 	return &Verifier{verify.Verifier{Seed: seed, Semantics: library}}, nil
 }
 
+// SolverOptions adjust UseSolver.
+type SolverOptions struct {
+	// Command starts a program that reads SMT-LIB from its standard input. "" is z3.
+	Command string
+	// Limit is the time for each query; 0 means DefaultLimit.
+	Limit time.Duration
+	// Progress, if set, hears from any goroutine of proofs that are done, and of those that are added to the work.
+	Progress func(done, added int)
+}
+
+// DefaultLimit is the time that a solver has for a query.
+const DefaultLimit = 4 * time.Second
+
+// UseSolver has v prove, with an SMT solver, what its tests do not refute. Call it before
+// any other use of v, and call stop after the last, to end the solver's processes.
+func (v *Verifier) UseSolver(options SolverOptions) (stop func(), _ error) {
+	solver, err := smt.NewSolver(options.Command)
+	if err != nil {
+		return nil, err
+	}
+	v.verifier.Prover, v.verifier.Progress = &prove.Prover{Solver: solver, Limit: cmp.Or(options.Limit, DefaultLimit)}, options.Progress
+	return solver.Close, nil
+}
+
 // Verdict is what a Verifier found.
 type Verdict int
 
@@ -36,6 +64,7 @@ const (
 	NotChecked = Verdict(execute.NotChecked)
 	Checked    = Verdict(execute.Checked)
 	Refuted    = Verdict(execute.Refuted)
+	Proved     = Refuted + 1 // only after UseSolver
 )
 
 // ErrRefuted is the error of a Rewrite in which the Verifier refuted a function.
@@ -50,6 +79,8 @@ type FunctionVerdict struct {
 	Rule     string // whose firing first made a Refuted function differ
 	// Explanation is the counterexample, in several lines, or why the function was not checked.
 	Explanation string
+	// Unproved says why a solver has not proved it.
+	Unproved string
 }
 
 // engineOf lets the verifier apply rules as config says.
@@ -57,6 +88,9 @@ func engineOf(config *engine.Config) verify.Engine {
 	return func(s *verify.Setup, traces bool) verify.Rewriter {
 		own := *config
 		own.Budget, own.Firings, own.Traces, own.Guards, own.ExplainLine = new(int), true, traces, false, 0
+		if s.Only != nil {
+			own.Disabled = func(c *dsl.Case) bool { return c != s.Only && c.Part.Stage != nil }
+		}
 		m := engine.New(&own, s.CPU)
 		m.Triple = s.Triple
 		return func(f *mir.Function, module *mir.Module, limit int) (firings []verify.Firing, _ error) {
@@ -84,6 +118,9 @@ func (w *worker) verify(b *batch, document *mir.Document, fn *mir.Function, s *s
 		return err
 	}
 	v := FunctionVerdict{File: document.File, Line: int(document.Line), Function: strings.Clone(fn.Name), Verdict: Verdict(o.Verdict), Explanation: o.Explanation()}
+	if v.Unproved = o.Unproved; o.Proved {
+		v.Verdict, v.Explanation = Proved, ""
+	}
 	if o.Culprit.Rule != nil {
 		v.Rule, v.Line = o.Culprit.Rule.Name, v.Line+int(o.Culprit.Line)-1
 	}
@@ -105,7 +142,17 @@ type RuleVerdict struct {
 	Checked, Exhaustive, NotChecked int
 	// Explanation is the counterexample, in several lines, or why some or all functions were not checked.
 	Explanation string
+
+	// Scope says which types, registers and CPUs a Proved rule holds for, and Unproved why a solver has not proved it.
+	Scope, Unproved string
+	// Of the functions that the solver then took one by one, so many hold for every input, so many for
+	// up to LoopRounds rounds of their loops, and so many stay open. WhyOpen is the reason of the first of those.
+	ProvedInstances, BoundedInstances, OpenInstances int
+	WhyOpen                                          string
 }
+
+// LoopRounds is how often a proof of a function goes round a loop.
+const LoopRounds = symbolic.Rounds
 
 // VerifyOptions adjust Verify. The zero value takes every rule of the user's files.
 type VerifyOptions struct {
@@ -151,9 +198,12 @@ func (r *Rules) Verify(v *Verifier, options VerifyOptions) ([]RuleVerdict, error
 	findings, err := v.verifier.Rules(job)
 	verdicts := make([]RuleVerdict, len(findings))
 	for k, f := range findings {
-		verdicts[k] = RuleVerdict{Rule: f.Rule, Checked: f.Checked, Exhaustive: f.Exhaustive, NotChecked: f.NotChecked, Explanation: f.Reason}
+		verdicts[k] = RuleVerdict{Rule: f.Rule, Checked: f.Checked, Exhaustive: f.Exhaustive, NotChecked: f.NotChecked, Explanation: f.Reason,
+			Scope: f.Scope, Unproved: f.Unproved, ProvedInstances: f.ProvedInstances, BoundedInstances: f.Bounded, OpenInstances: f.OpenInstances, WhyOpen: f.WhyOpen}
 		if f.Refutation != nil {
 			verdicts[k].Verdict, verdicts[k].Explanation = Refuted, f.Refutation.Explanation()
+		} else if f.Proved {
+			verdicts[k].Verdict = Proved
 		} else if f.Checked > f.NotChecked {
 			verdicts[k].Verdict = Checked
 		}

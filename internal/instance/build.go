@@ -169,6 +169,11 @@ func (b *builder) insert(op mir.Sym, flags mir.InstrFlags, defs int, operands ..
 	return i
 }
 
+// Number draws an integer that is likely to matter to the rule at a width.
+func (m *Maker) Number(bits int) int64 {
+	return (&builder{Maker: m, focus: pick(m, m.phrases)}).number(bits)
+}
+
 // number draws an integer that is likely to matter at a width.
 func (b *builder) number(bits int) int64 {
 	bits = min(cmp.Or(bits, 32), 64)

@@ -30,7 +30,7 @@ type Maker struct {
 // NewMaker prepares instances of a rule of a program.
 func (c *Catalogue) NewMaker(program *dsl.Program, rule *dsl.Case, seed uint64) *Maker {
 	return &Maker{
-		Catalogue: c, rule: rule, vocabulary: c.vocabularyOf(program, rule),
+		Catalogue: c, rule: rule, vocabulary: c.vocabularyOf(Text(program, rule)),
 		Rand: rand.New(rand.NewPCG(seed, formula.Hash(rule.Name))), members: map[*dsl.PatternLine][]*targets.Opcode{},
 	}
 }

@@ -52,7 +52,8 @@ var (
 	declaration = regexp.MustCompile(`\n[A-Za-z/]`)
 )
 
-func (c *Catalogue) vocabularyOf(program *dsl.Program, rule *dsl.Case) (v vocabulary) {
+// Text gives that of a rule and of the declarations that it uses, without comments.
+func Text(program *dsl.Program, rule *dsl.Case) (all string) {
 	declared := map[string][]dsl.Pos{}
 	for _, symbol := range program.Symbols {
 		declared[symbol.Name] = append(declared[symbol.Name], symbol.Pos)
@@ -62,28 +63,39 @@ func (c *Catalogue) vocabularyOf(program *dsl.Program, rule *dsl.Case) (v vocabu
 		if end := declaration.FindStringIndex(text); end != nil {
 			text = text[:end[0]]
 		}
-		for _, words := range strings.FieldsFunc(comment.ReplaceAllString(text, ""), func(r rune) bool { return r == '\n' || r == ',' }) {
-			var p phrase
-			for _, word := range token.FindAllString(words, -1) {
-				work = append(work, declared[word]...)
-				delete(declared, word)
-				if n, err := strconv.ParseInt(word, 0, 64); err == nil {
-					p.numbers = append(p.numbers, n)
-				} else if class := c.set.Target.Class(mir.Intern(word)); class != nil && !class.IsBank {
-					v.classes = append(v.classes, class)
-				} else {
-					p.opcodes = append(p.opcodes, c.named(word)...)
-				}
+		text = comment.ReplaceAllString(text, "")
+		for _, word := range token.FindAllString(text, -1) {
+			work = append(work, declared[word]...)
+			delete(declared, word)
+		}
+		all += text + "\n"
+	}
+	return all
+}
+
+func (c *Catalogue) vocabularyOf(text string) (v vocabulary) {
+	for _, words := range strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == ',' }) {
+		var p phrase
+		for _, word := range token.FindAllString(words, -1) {
+			if n, err := strconv.ParseInt(word, 0, 64); err == nil {
+				p.numbers = append(p.numbers, n)
+			} else if class := c.set.Target.Class(mir.Intern(word)); class != nil && !class.IsBank {
+				v.classes = append(v.classes, class)
+			} else {
+				p.opcodes = append(p.opcodes, c.named(word)...)
 			}
-			if v.numbers = append(v.numbers, p.numbers...); len(p.opcodes) > 0 {
-				v.phrases, v.opcodes = append(v.phrases, p), append(v.opcodes, p.opcodes...)
-			}
+		}
+		if v.numbers = append(v.numbers, p.numbers...); len(p.opcodes) > 0 {
+			v.phrases, v.opcodes = append(v.phrases, p), append(v.opcodes, p.opcodes...)
 		}
 	}
 	slices.Sort(v.numbers)
 	v.numbers = slices.Compact(v.numbers)
 	return v
 }
+
+// Mentions lists the numbers and the classes that the rule speaks of.
+func (m *Maker) Mentions() ([]int64, []*targets.Class) { return m.numbers, m.classes }
 
 // named gives the opcodes of a glob or a property.
 func (c *Catalogue) named(word string) (opcodes []*targets.Opcode) {

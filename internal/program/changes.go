@@ -17,7 +17,8 @@ type changes struct {
 	Changed, Near map[*mir.Instr]bool
 	// Licences are those of the semantics.Licences that a changed instruction of the original has.
 	Licences mir.InstrFlags
-	spelt    map[*mir.Instr]string
+	// Spelt has each instruction as text, without what a rewrite updates in passing.
+	Spelt map[*mir.Instr]string
 }
 
 // spell writes an instruction without what a rewrite updates in passing, such as kill flags.
@@ -39,7 +40,7 @@ func spell(f *mir.Function, i *mir.Instr) string {
 
 func findChanges(versions [2]*mir.Function) changes {
 	spelt := map[*mir.Instr]string{}
-	c := changes{Changed: map[*mir.Instr]bool{}, Near: map[*mir.Instr]bool{}, spelt: spelt}
+	c := changes{Changed: map[*mir.Instr]bool{}, Near: map[*mir.Instr]bool{}, Spelt: spelt}
 	reachable := reachableBlocks(versions[0])
 	for at := range min(len(versions[0].Blocks), len(versions[1].Blocks)) {
 		var lines [2][]string

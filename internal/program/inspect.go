@@ -1,8 +1,6 @@
 package program
 
 import (
-	"slices"
-
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -34,7 +32,7 @@ func Inspect(set *semantics.Set, cpu *targets.Subtarget, f *mir.Function) (Inspe
 				continue
 			}
 			found.Flags[st.Instr] = st.Flags
-			if _, err := cpu.Check(f, st.Instr); err != nil || st.Malformed || p.misfits(st) || p.isUntyped(st) {
+			if _, err := cpu.Check(f, st.Instr); err != nil || p.isMisshapen(st) {
 				found.Malformed++
 			}
 		}
@@ -47,11 +45,20 @@ func Inspect(set *semantics.Set, cpu *targets.Subtarget, f *mir.Function) (Inspe
 	return found, nil
 }
 
-// isUntyped reports whether a generic instruction has a register with no type.
-func (p *Program) isUntyped(st *Step) bool {
-	return p.Is(st.Instr, targets.IsGeneric) && slices.ContainsFunc(st.Instr.Explicit(), func(o mir.Operand) bool {
-		return o.Kind == mir.Register && (!o.Reg.IsVirtual() || p.Function.VRegs[o.Reg].Type == 0)
-	})
+func (p *Program) isMisshapen(st *Step) bool {
+	return !st.Auxiliary && (st.Malformed || p.Is(st.Instr, targets.IsGeneric) && p.mistyped(st) || p.misfits(st))
+}
+
+// Misshapen returns an instruction that no valid MIR holds for the sizes or types of its operands, or nil.
+func (p *Program) Misshapen() *mir.Instr {
+	for _, b := range p.Blocks {
+		for k := range b.Steps {
+			if p.isMisshapen(&b.Steps[k]) {
+				return b.Steps[k].Instr
+			}
+		}
+	}
+	return nil
 }
 
 // misfits reports whether a move's sources do not make up its results.

@@ -17,6 +17,13 @@ type Pair struct {
 	Outputs  []Output
 }
 
+// Differences gives a Pair that has only its Setting and what differs. An error is a fault in the semantics.
+func Differences(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function) (*Pair, error) {
+	versions := [2]*mir.Function{before, after}
+	s, err := newSetting(set, cpu, versions)
+	return &Pair{Setting: s, changes: findChanges(versions)}, err
+}
+
 // Opening says which of an instruction's constants, by a bit for each operand, and which of its flags are to have no fixed value.
 type Opening func(i *mir.Instr) (operands uint64, flags mir.InstrFlags)
 
@@ -27,13 +34,12 @@ func NewPair(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Func
 
 // NewOpenPair is NewPair for a run on unknowns, in which every flag counts but for the semantics.Licences.
 func NewOpenPair(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function, open Opening) (*Pair, error) {
-	versions := [2]*mir.Function{before, after}
-	s, err := newSetting(set, cpu, versions)
+	pair, err := Differences(set, cpu, before, after)
 	if err != nil {
 		return nil, err
 	}
-	s.open = open
-	pair := &Pair{Setting: s, changes: findChanges(versions), Inputs: s.findInputs(versions), Outputs: s.findOutputs(versions)}
+	s, versions := pair.Setting, [2]*mir.Function{before, after}
+	s.open, pair.Inputs, pair.Outputs = open, s.findInputs(versions), s.findOutputs(versions)
 	for v, f := range versions {
 		if pair.Versions[v], err = compile(f, s, &pair.changes); err != nil {
 			return nil, err
@@ -61,7 +67,7 @@ func (p *Pair) IsInert() bool {
 		for v, version := range p.Versions {
 			for i := version.Function.Blocks[at].First; i != nil; i = i.Next {
 				if !isIdle(i) {
-					lines[v] = append(lines[v], p.spelt[i])
+					lines[v] = append(lines[v], p.Spelt[i])
 				}
 			}
 		}

@@ -161,7 +161,7 @@ func (p *Program) step(i *mir.Instr, named []Place, c *changes) (st Step, err er
 	}
 	isTest := p.Is(i, targets.IsCompare) || p.Is(i, targets.IsGeneric) && i.NumDefs == 1 && st.Places[0].Bits == 1
 	if isTest && !c.Changed[i] && !st.Effect {
-		st.Coin = formula.Hash(c.spelt[i]) | 1
+		st.Coin = formula.Hash(c.Spelt[i]) | 1
 	}
 	st.Returns = p.Is(i, targets.IsReturn)
 	st.Leaves = st.Effect && (st.Target >= 0 || p.Is(i, targets.IsBranch)) || st.Jump != nil && st.Target < 0

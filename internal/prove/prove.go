@@ -40,6 +40,8 @@ type Outcome struct {
 	// Reason says why it is Open, and TimedOut that the solver was too slow.
 	Reason   string
 	TimedOut bool
+	// WasHard says that the solver had to do hard arithmetic.
+	WasHard bool
 	// Model and Inputs are the counterexample, and Result is what the executor made of it.
 	Model  smt.Model
 	Inputs execute.Given
@@ -62,6 +64,7 @@ type attempt struct {
 	*Prover
 	*symbolic.Problem
 	replay  Replay
+	wasHard bool
 	refusal error // of a query, by the solver
 	err     error
 }
@@ -76,7 +79,21 @@ func (p *Prover) Decide(problem *symbolic.Problem, replay Replay) (Outcome, erro
 			o, chose = a.inStyle(style)
 		}
 	}
+	o.WasHard = a.wasHard
 	return o, a.err
+}
+
+// Meet looks for constants that meet what a problem is given.
+func (p *Prover) Meet(problem *symbolic.Problem) (smt.Answer, smt.Model, error) {
+	a, given := &attempt{Prover: p, Problem: problem}, problem.And(problem.Given...)
+	if given.IsOnes() {
+		return smt.Some, smt.Model{}, nil
+	}
+	answer, model := a.ask(smt.Query{Condition: a.And(given, problem.Preferred)})
+	if answer == smt.None {
+		answer, model = a.ask(smt.Query{Condition: given})
+	}
+	return answer, model, a.err
 }
 
 // inStyle goes through the paths. chose says that another style may do better.

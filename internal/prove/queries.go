@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"errors"
 	"math/big"
 	"slices"
@@ -54,8 +55,13 @@ func (a *attempt) find(path *symbolic.Path, conditions []*smt.Expr, proviso *smt
 
 // plainest prefers a counterexample in which no input is poison and every lane is on.
 func (a *attempt) plainest(path *symbolic.Path, condition *smt.Expr, model smt.Model) smt.Model {
-	if answer, plain := a.solve(a.And(condition, path.Plain)); answer == smt.Some {
-		return plain
+	preferred := cmp.Or(a.Preferred, a.True)
+	for _, wish := range slices.Compact([]*smt.Expr{a.And(path.Plain, preferred), preferred, path.Plain}) {
+		if answer, plain := a.solve(a.And(condition, wish)); answer == smt.Some {
+			return plain
+		} else if answer == smt.NoAnswer {
+			break
+		}
 	}
 	return model
 }
@@ -103,6 +109,7 @@ func (a *attempt) solve(condition *smt.Expr) (smt.Answer, smt.Model) {
 		if answer, _ := a.ask(smt.Query{Condition: condition, Rough: true}); answer == smt.None {
 			return answer, smt.Model{}
 		}
+		a.wasHard = true
 		for _, factor := range smt.Factors(condition, a.IsConstant) {
 			if values, ok := a.fewValues(factor); ok {
 				return a.byCases(condition, factor, values)
@@ -142,14 +149,16 @@ func (a *attempt) fewValues(constant *smt.Expr) (values []*smt.Expr, ok bool) {
 	return nil, false
 }
 
+const casesAtOnce = 8
+
 // byCases solves a condition for each value of a constant.
 func (a *attempt) byCases(condition, constant *smt.Expr, values []*smt.Expr) (smt.Answer, smt.Model) {
-	for _, value := range values {
-		answer, model := a.solve(a.Substitute(condition, map[*smt.Expr]*smt.Expr{constant: value}))
-		if answer == smt.Some {
-			model.Set(constant, value.Value())
+	for some := range slices.Chunk(values, casesAtOnce) {
+		var cases []*smt.Expr
+		for _, value := range some {
+			cases = append(cases, a.And(a.Equal(constant, value), a.Substitute(condition, map[*smt.Expr]*smt.Expr{constant: value})))
 		}
-		if answer != smt.None {
+		if answer, model := a.solve(a.Or(cases...)); answer != smt.None {
 			return answer, model
 		}
 	}

@@ -60,7 +60,7 @@ func (l *loader) fail(n *yaml.Node, format string, args ...any) {
 var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 func (l *loader) file(file File, isUsers bool) {
-	l.current = &file
+	l.current, l.set.texts = &file, append(l.set.texts, file.Text)
 	var document yaml.Node
 	if err := yaml.Unmarshal(file.Text, &document); err != nil {
 		line := 1
@@ -156,9 +156,10 @@ func (l *loader) wave(n *yaml.Node) {
 func (l *loader) examples(n *yaml.Node) {
 	e := &l.set.Examples
 	l.record(n, keys{
-		"triple":    func(n *yaml.Node) { e.Triple = l.word(n) },
-		"cpus":      func(n *yaml.Node) { e.CPUs = append(e.CPUs, l.words(n)...) },
-		"functions": func(n *yaml.Node) { e.Functions = append(e.Functions, l.words(n)...) },
+		"triple":     func(n *yaml.Node) { e.Triple = l.word(n) },
+		"cpus":       func(n *yaml.Node) { e.CPUs = append(e.CPUs, l.words(n)...) },
+		"functions":  func(n *yaml.Node) { e.Functions = append(e.Functions, l.words(n)...) },
+		"attributes": func(n *yaml.Node) { e.Attributes = append(e.Attributes, l.words(n)...) },
 		"classes": func(n *yaml.Node) {
 			for _, name := range l.list(n) {
 				e.Classes = append(e.Classes, l.class(name))
@@ -276,6 +277,16 @@ func (l *loader) formula(n *yaml.Node, names []string) *located {
 	}
 	l.formulas = append(l.formulas, &located{l.at(n), f, names})
 	return l.formulas[len(l.formulas)-1]
+}
+
+var featureTest = regexp.MustCompile(`has\(\s*["']([^"']+)`)
+
+// Features lists those that a formula, or some other text, asks about.
+func (s *Set) Features(other string) (features []string) {
+	for _, found := range featureTest.FindAllSubmatch(append(slices.Concat(s.texts...), other...), -1) {
+		features = append(features, string(found[1]))
+	}
+	return features
 }
 
 // mustName has checkNames see to it that n names an operand or a register.

@@ -38,6 +38,8 @@ type Set struct {
 	Arguments Arguments
 	Examples  Examples
 
+	texts [][]byte // of its files
+
 	wholes    []whole
 	parts     func() map[mir.Reg]Part
 	widths    []classWidth
@@ -64,6 +66,8 @@ type Examples struct {
 	// Triple gives an operand its class where that depends on a mode which a CPU alone leaves open.
 	Triple  string
 	Classes []*targets.Class
+	// Attributes are values of -mattr with which a CPU is another kind of CPU.
+	Attributes []string
 	// Operands has the values worth trying for an operand, by its name.
 	Operands map[string][]mir.Operand
 	// Functions are bodies for the first CPU, with the control flow that patterns cannot give.

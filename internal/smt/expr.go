@@ -74,6 +74,9 @@ type Expr struct {
 	value *big.Int
 }
 
+// Op returns what e does.
+func (e *Expr) Op() Op { return e.op }
+
 // Value returns the value of a constant, or nil.
 func (e *Expr) Value() *big.Int { return e.value }
 

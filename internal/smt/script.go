@@ -22,13 +22,14 @@ type Query struct {
 // queries which differ only in their variables, as those of two lanes do, are the same text.
 type script struct {
 	Query
-	text     strings.Builder
-	inner    []string         // the definitions that depend on ForAll
-	names    map[*Expr]string // a truth value has the sort Bool
-	bound    map[*Expr]bool
-	whole    map[*Expr]bool // the variables that cannot be declared part by part
-	declared map[string]string
-	wanted   []*Expr // those whose values make up a model
+	text      strings.Builder
+	inner     []string         // the definitions that depend on ForAll
+	names     map[*Expr]string // a truth value has the sort Bool
+	bound     map[*Expr]bool
+	whole     map[*Expr]bool // the variables that cannot be declared part by part
+	declared  map[string]string
+	hasFloats bool
+	wanted    []*Expr // those whose values make up a model
 }
 
 func newScript(q Query) *script {
@@ -134,7 +135,7 @@ var (
 func (s *script) operation(e *Expr, name string) {
 	named := func(e *Expr) string { return s.names[e] }
 	var value string
-	switch {
+	switch s.hasFloats = s.hasFloats || e.op >= FloatAdd && !s.Rough; {
 	case e.op == opApply || s.Rough && e.isHard():
 		value = s.unknownFunction(e)
 	case e.op >= FloatAdd && e.op != FloatToSigned:
@@ -240,9 +241,6 @@ func (m Model) Value(e *Expr) *big.Int {
 	}
 	return new(big.Int)
 }
-
-// Set gives a variable a value.
-func (m Model) Set(variable *Expr, value *big.Int) { m.values[variable] = value }
 
 func (s *script) model(values []*big.Int) Model {
 	m := Model{values: map[*Expr]*big.Int{}}

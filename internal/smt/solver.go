@@ -33,6 +33,7 @@ var ErrRefused = errors.New("it refuses a query")
 // It is safe for concurrent use, and runs one copy of the program for each query in flight.
 type Solver struct {
 	command []string
+	isZ3    bool
 
 	lock    sync.Mutex
 	idle    []*process
@@ -51,10 +52,10 @@ func NewSolver(command string) (*Solver, error) {
 	if _, err := exec.LookPath(words[0]); err != nil {
 		return nil, fmt.Errorf("a proof needs an SMT solver, and there is no %s: install z3 (on Debian, apt install z3), or name another with -solver", words[0])
 	}
-	if strings.HasPrefix(filepath.Base(words[0]), "z3") {
-		words = append(words, "-in")
+	s := &Solver{command: words, isZ3: strings.HasPrefix(filepath.Base(words[0]), "z3"), answers: map[[sha256.Size]byte]reply{}}
+	if s.isZ3 {
+		s.command = append(words, "-in")
 	}
-	s := &Solver{command: words, answers: map[[sha256.Size]byte]reply{}}
 	b := NewBuilder()
 	x := b.Var("x", 8)
 	if answer, m, err := s.Solve(Query{Condition: b.Equal(b.Add(x, b.Int(1, 8)), b.Int(3, 8))}, time.Minute); err != nil {
@@ -121,7 +122,11 @@ func (s *Solver) take() (*process, error) {
 	if err := cmp.Or(inErr, outErr); err != nil {
 		return nil, err
 	}
-	return &process{command, in, bufio.NewReader(out)}, command.Start()
+	err := command.Start()
+	if err == nil && s.isZ3 {
+		_, err = io.WriteString(in, "(push)\n")
+	}
+	return &process{command, in, bufio.NewReader(out)}, err
 }
 
 func (p *process) stop() {
@@ -141,7 +146,7 @@ func (s *Solver) ask(script *script, limit time.Duration) (reply, error) {
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		r, err := p.converse(script)
+		r, err := p.converse(script, s.commands(script))
 		done <- outcome{r, err}
 	}()
 	select {
@@ -162,8 +167,26 @@ func (s *Solver) ask(script *script, limit time.Duration) (reply, error) {
 
 var valueText = regexp.MustCompile(`(?:#x([0-9a-fA-F]+)|#b([01]+)|\(_ bv([0-9]+) [0-9]+\)|(true|false))\s*\)\s*\)\s*$`)
 
-func (p *process) converse(s *script) (r reply, err error) {
-	line, err := p.say("(reset)\n(set-option :produce-models true)\n(set-logic ALL)\n" + s.text.String() + "(check-sat)\n")
+// commands starts afresh and asks a query. A reset takes z3 longer than most queries do, but after a
+// push it solves bit vectors far more slowly, unless it is told which tactic to use.
+func (s *Solver) commands(script *script) string {
+	if !s.isZ3 {
+		return "(reset)\n(set-option :produce-models true)\n(set-logic ALL)\n" + script.text.String() + "(check-sat)\n"
+	}
+	tactic := "qfbv"
+	switch hasFunctions := len(script.declared) > 0; {
+	case script.ForAll != nil || script.hasFloats && hasFunctions:
+		tactic = "default"
+	case script.hasFloats:
+		tactic = "qffp"
+	case hasFunctions:
+		tactic = "qfufbv"
+	}
+	return "(pop)\n(push)\n" + script.text.String() + "(check-sat-using " + tactic + ")\n"
+}
+
+func (p *process) converse(s *script, commands string) (r reply, err error) {
+	line, err := p.say(commands)
 	switch {
 	case err != nil || line == "unknown":
 		return r, err

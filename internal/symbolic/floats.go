@@ -1,6 +1,7 @@
 package symbolic
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -25,8 +26,38 @@ func (f Floats) Convert(x *smt.Expr, width int) *smt.Expr {
 		return x
 	} else if n := x.Value(); n != nil {
 		return f.Of(formula.Decode(n.Uint64(), x.Width), width)
+	} else if narrow := f.within(x, width); narrow != nil && x.Width > width {
+		return narrow
+	}
+	// An operation on values of a narrower format gives in that format what rounding its double would, and is much faster to solve.
+	if op := x.Op(); x.Width == 64 && (op == smt.FloatAdd || op == smt.FloatMul || op == smt.FloatDiv || op == smt.FloatSqrt) {
+		args := make([]*smt.Expr, len(x.Args))
+		for k, arg := range x.Args {
+			args[k] = f.within(arg, width)
+		}
+		if !slices.Contains(args, nil) {
+			return f.Float(op, width, args...)
+		}
 	}
 	return f.Float(smt.FloatConvert, width, x)
+}
+
+// within gives x in the format of a width if that plainly holds it, and otherwise nil.
+func (f Floats) within(x *smt.Expr, width int) *smt.Expr {
+	if n := x.Value(); n != nil {
+		if narrow := f.Convert(x, width); f.Convert(narrow, x.Width) == x {
+			return narrow
+		}
+	} else if x.Op() == smt.FloatConvert && x.Args[0].Width < x.Width && x.Args[0].Width <= width {
+		return f.Convert(x.Args[0], width)
+	}
+	return nil
+}
+
+// Narrowest gives x in the narrowest format that holds it.
+func (f Floats) Narrowest(x float64) *smt.Expr {
+	double := f.Of(x, 64)
+	return cmp.Or(f.within(double, 16), f.within(double, 32), double)
 }
 
 func (f Floats) magnitude(x *smt.Expr) *smt.Expr { return f.Extract(x, 0, x.Width-1) }
@@ -99,10 +130,10 @@ func (f Floats) Rounding(op term.Op, width int, args ...*smt.Expr) *smt.Expr {
 	}
 	converted := make([]*smt.Expr, len(args))
 	for k, arg := range args {
+		if op == term.FloatSubtract && k == 1 {
+			arg = f.Exactly(term.FloatNegate, arg)
+		}
 		converted[k] = f.Convert(arg, width)
-	}
-	if op == term.FloatSubtract {
-		converted[1] = f.Exactly(term.FloatNegate, converted[1])
 	}
 	return f.Float(roundingRows[op], width, converted...)
 }
@@ -112,13 +143,7 @@ func (f *formulas) convert(x *smt.Expr, width int) *smt.Expr {
 }
 
 func (f *formulas) floatLiteral(bits int64) *smt.Expr {
-	x := math.Float64frombits(uint64(bits))
-	for _, width := range []int{16, 32} {
-		if narrow := formula.Decode(formula.Encode(x, width).Bits, width); narrow == x || math.IsNaN(x) {
-			return Floats{f.Builder}.Of(x, width)
-		}
-	}
-	return f.Int(bits, 64)
+	return Floats{f.Builder}.Narrowest(math.Float64frombits(uint64(bits)))
 }
 
 func (f *formulas) onFloats(t *term.Term, args []number) number {
@@ -135,19 +160,17 @@ func (f *formulas) onFloats(t *term.Term, args []number) number {
 	return f.unknownFunction(fmt.Sprint("row ", t.Op), 64, args)
 }
 
-// rounded gives a float term in the format of a width. An operation on values of that format is done in it,
-// which gives what rounding its double would, and is much faster to solve.
+// rounded gives a float term in the format of a width. An operation that would be rounded twice is done in that format.
 func (f *formulas) rounded(t *term.Term, width, lane int) number {
 	if t.Op == term.If {
 		arm := func(k int) func() number { return func() number { return f.rounded(t.Args[k], width, lane) } }
 		return f.choice(f.test(t.Args[0], lane), arm(1), arm(2))
-	} else if _, rounds := roundingRows[t.Op]; rounds {
+	} else if t.Op == term.IntToFloat || t.Op == term.FusedMultiplyAdd {
 		args := f.values(t.Args, lane)
 		if t.Op == term.IntToFloat || !slices.ContainsFunc(args, func(n number) bool { return n.bits.Width > width }) {
 			return f.from(Floats{f.Builder}.Rounding(t.Op, width, bitsOf(args)...), args...)
-		} else if t.Op == term.FusedMultiplyAdd {
-			return f.unknownFunction("fma", width, args)
 		}
+		return f.unknownFunction("fma", width, args)
 	}
 	n := f.value(t, lane)
 	n.bits = f.convert(n.bits, width)

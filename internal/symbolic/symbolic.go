@@ -28,7 +28,9 @@ type Problem struct {
 	Flags     map[*mir.Instr]*smt.Expr
 	// Given are conditions on those, which may be assumed.
 	Given []*smt.Expr
-	Facts []Fact
+	// Preferred is what the constants of a counterexample should meet if they can. It may be nil.
+	Preferred *smt.Expr
+	Facts     []Fact
 	// Demanded has, by name, registers of which the world sees only some bits.
 	Demanded map[string]*smt.Expr
 	// Narrows says that no lane is on at the end that was off at the start.
@@ -54,6 +56,17 @@ func (*Problem) IsConstant(e *smt.Expr) bool {
 		e = e.Args[0]
 	}
 	return strings.HasPrefix(e.Name, ConstantPrefix)
+}
+
+// Open lists the expressions of the original's Constants and Flags.
+func (p *Problem) Open() (all []*smt.Expr) {
+	for i := range p.Before.Instrs() {
+		for k := range i.Ops {
+			all = append(all, p.Constants[&i.Ops[k]])
+		}
+		all = append(all, p.Flags[i])
+	}
+	return slices.DeleteFunc(all, func(e *smt.Expr) bool { return e == nil })
 }
 
 // isSymbol reports whether an operand is an address that only the linker or the frame decides.

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -40,6 +41,14 @@ type Finding struct {
 	NotChecked int
 	Reason     string
 	Refutation *Refutation
+
+	// Proved says that the rule holds within a Scope. If a prover could not show that, Unproved says why.
+	Proved          bool
+	Scope, Unproved string
+	// Of the instances of such a rule, so many hold for every input, so many up to a bound on their
+	// loops, and so many stay open. WhyOpen is the reason of the first of those.
+	ProvedInstances, Bounded, OpenInstances int
+	WhyOpen                                 string
 }
 
 // Refutation is an instance that a rule makes wrong.
@@ -48,11 +57,33 @@ type Refutation struct {
 	Outcome
 }
 
-// Explanation gives the instance, the firing and the counterexample.
+func body(document string) string {
+	_, text, _ := strings.Cut(document, "\nbody:")
+	_, text, _ = strings.Cut(strings.TrimSuffix(strings.TrimSpace(text), "..."), "\n")
+	return strings.TrimRight(text, " \n")
+}
+
+// Explanation gives the instance as a test that fails while the rule fires on it. Comments have the firing and the counterexample.
 func (r *Refutation) Explanation() string {
-	_, body, _ := strings.Cut(r.Text, "\nbody:")
-	_, body, _ = strings.Cut(strings.TrimSuffix(strings.TrimSpace(body), "..."), "\n")
-	return strings.TrimSpace("given "+r.Flags) + "\n" + strings.TrimRight(body, " \n") + "\n" + r.Outcome.Explanation()
+	lines := []string{fmt.Sprintf("test %q {", r.Culprit.Rule.Name+" would be wrong here")}
+	if flags := strings.TrimSpace(r.Flags); flags != "" {
+		lines = append(lines, "  flags "+flags)
+	}
+	header, _, _ := strings.Cut(r.Text, "\nbody:")
+	for line := range strings.SplitSeq(header, "\n") {
+		if line != "" && line != "---" && !strings.HasPrefix(line, "name:") {
+			lines = append(lines, fmt.Sprintf("  header %q", line))
+		}
+	}
+	lines = append(lines, "  given")
+	for line := range strings.SplitSeq(body(r.Text), "\n") {
+		lines = append(lines, "  "+line)
+	}
+	lines = append(lines, "  expect unchanged")
+	for line := range strings.SplitSeq(r.Outcome.Explanation(), "\n") {
+		lines = append(lines, "  // "+line)
+	}
+	return strings.Join(append(lines, "}"), "\n")
 }
 
 // instanceEffort is for each of the many small functions on which a rule is tried.
@@ -65,6 +96,7 @@ var testEffort = execute.Options{Trials: 48, MaxTrials: 200, ExhaustiveBits: 12}
 type trial struct {
 	Subject
 	firings []Firing
+	after   string
 	outcome Outcome
 }
 
@@ -87,11 +119,11 @@ func (b *bench) try(s Subject, rules []*dsl.Case, effort execute.Options) (t tri
 }
 
 func (b *bench) decide(t *trial, after string, effort execute.Options) (err error) {
-	if after == t.Text {
+	if t.after = after; after == t.Text {
 		t.outcome.Reason = "it changes no instruction"
 		return nil
 	}
-	t.outcome, err = b.judge(t.Subject, after, maxFirings, effort)
+	t.outcome, err = b.judge(t.Subject, after, maxFirings, b.testing(effort))
 	return err
 }
 
@@ -116,6 +148,9 @@ func (v *Verifier) Rules(job Job) ([]Finding, error) {
 		searches[k] = b.newSearch(&job, job.Rules[k])
 		return searches[k].run(tried)
 	})
+	if err == nil && v.Prover != nil {
+		err = v.proveRules(searches)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -5,12 +5,15 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/execute"
 	"github.com/rewrite/rewrite/internal/instance"
 	"github.com/rewrite/rewrite/internal/program"
+	"github.com/rewrite/rewrite/internal/shape"
 	"github.com/rewrite/rewrite/targets"
 )
 
@@ -21,6 +24,7 @@ const (
 	mostInstances      = 2500
 	triesPerInstance   = 8
 	weakInstanceCost   = 7 // an instance that can show little counts as this many more
+	drawnShapes        = 60
 	leastPerKind       = 4
 	narrowConstantBits = 8   // constants that have no more bits together take every value
 	narrowTries        = 600 // functions that are made so
@@ -33,6 +37,7 @@ type search struct {
 	job        *Job
 	model      *targetModel
 	maker      *instance.Maker
+	reader     *shape.Reader
 	setups     []*Setup
 	wanted     int // instances drawn at random
 	spent      int // of those
@@ -44,6 +49,13 @@ type search struct {
 	kinds         map[string]int
 	seen          map[Subject]bool
 	refutedOthers map[*dsl.Case]*Refutation // other rules that this search found wrong
+
+	// samples are for a prover. The first so many are tests.
+	samples     []sample
+	tested      int
+	firedOnAny  bool
+	hasFired    atomic.Bool // on an instance of a shape
+	shapeSetups sync.Map
 }
 
 type parent struct {
@@ -58,6 +70,8 @@ func (b *bench) newSearch(job *Job, rule *dsl.Case) *search {
 		kinds: map[string]int{}, seen: map[Subject]bool{}, refutedOthers: map[*dsl.Case]*Refutation{},
 	}
 	s.maker = s.model.catalogue().NewMaker(job.Program, rule, b.Seed)
+	s.reader = &shape.Reader{Set: s.model.set, Rule: rule, Text: instance.Text(job.Program, rule)}
+	s.reader.Numbers, s.reader.Classes = s.maker.Mentions()
 	cpus := s.model.set.Examples.CPUs
 	if len(cpus) == 0 {
 		cpus = []string{""}
@@ -83,11 +97,15 @@ func (s *search) run(tests []trial) error {
 			}
 		}
 	}
+	s.tested = len(s.samples)
 	wanted := int(s.job.Effort * float64(min(leastInstances+instancesPerPhrase*s.maker.Breadth(), mostInstances)))
 	if s.model.set.Target == targets.Generic() {
 		if err := s.exhaust(); err != nil {
 			return err
 		}
+	}
+	if err := s.drawShapes(); err != nil {
+		return err
 	}
 	s.wanted, s.isDrawing = wanted, true
 	clear(s.kinds)
@@ -122,6 +140,25 @@ func (s *search) exhaust() error {
 		for text := range instance.AllConstants(text, s.model.set.Target, narrowConstantBits) {
 			budget--
 			if err := s.attempt(Subject{Setup: s.setups[0], Text: text}, 0); err != nil || s.Refutation != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// drawShapes tries instances of some of the rule's shapes, with constants that lie at the edges of its guards.
+func (s *search) drawShapes() error {
+	recipes := s.reader.Survey(drawnShapes).Recipes
+	for left := int(s.job.Effort * drawnShapes); left > 0 && len(recipes) > 0 && s.Refutation == nil; left-- {
+		recipe := recipes[s.maker.IntN(len(recipes))]
+		made, err := s.reader.Make(recipe)
+		if err != nil {
+			return err
+		}
+		for _, model := range made.Draw(s.maker.Rand, s.maker.Number) {
+			text, _ := made.Instance(model, shape.Variant(s.maker.IntN(2)))
+			if err := s.attempt(Subject{Setup: s.setupFor(recipe.CPU, false), Text: text}, 0); err != nil {
 				return err
 			}
 		}
@@ -217,6 +254,9 @@ func (t *trial) kind(after string) string {
 }
 
 func (s *search) record(t *trial) {
+	if s.firedOnAny = true; s.Prover != nil && t.outcome.Verdict == execute.Checked && !t.outcome.Inert {
+		s.samples = append(s.samples, sample{Subject: t.Subject, after: t.after, isFirst: s.kinds[t.kind(t.after)] == 0})
+	}
 	switch o := t.outcome; {
 	case o.Verdict == execute.Checked:
 		if s.Checked++; o.Exhaustive {

@@ -1,8 +1,8 @@
-// Package verify checks rewrites by running the code before and after: one
-// function as the engine changed it, or each rule on many instances. A
-// difference is traced to one firing by bisection.
+// Package verify checks rewrites: one function as the engine changed it, or each
+// rule. It runs the code before and after on seeded inputs, which is testing. Given
+// a prover, it goes on to prove what testing has not refuted. Every refutation is
+// code that the engine itself rewrote, and is traced to one firing by bisection.
 //
-// This is testing. Agreement proves nothing beyond the inputs that were tried.
 // The package does not rewrite anything itself: its caller supplies an Engine.
 package verify
 
@@ -18,6 +18,7 @@ import (
 	"github.com/rewrite/rewrite/internal/execute"
 	"github.com/rewrite/rewrite/internal/instance"
 	"github.com/rewrite/rewrite/internal/program"
+	"github.com/rewrite/rewrite/internal/prove"
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
@@ -27,6 +28,9 @@ import (
 type Verifier struct {
 	Seed      uint64
 	Semantics *semantics.Library
+	Prover    *prove.Prover // may be nil
+	// Progress, if set, hears of proofs that are done and of those that are added to the work.
+	Progress func(done, added int)
 
 	lock  sync.Mutex
 	known map[*targets.Target]*targetModel
@@ -76,8 +80,9 @@ type Setup struct {
 	CPU    *targets.Subtarget
 	Engine Engine
 	Phases []*dsl.Phase
-	Named  bool   // the user asked for the phases by name
-	Flags  string // that give this setup on the command line
+	Named  bool      // the user asked for the phases by name
+	Only   *dsl.Case // if set, no other rule fires
+	Flags  string    // that give this setup on the command line
 }
 
 // Subject is a function to rewrite.
@@ -93,6 +98,9 @@ type Outcome struct {
 	// Culprit is the first firing after which a refuted function differs, and Step its number from 1.
 	Culprit Firing
 	Step    int
+	// Proved says that it holds for every input. If a prover could not show that, Unproved says why.
+	Proved   bool
+	Unproved string
 }
 
 // Explanation gives the firing and the counterexample of a refutation, or why nothing was checked.
@@ -114,13 +122,19 @@ var functionEffort = execute.Options{Trials: 24, MaxTrials: 200}
 
 // Function compares a subject with what at most limit firings made of it.
 func (v *Verifier) Function(s Subject, after string, limit int) (Outcome, error) {
-	return v.newBench().judge(s, after, limit, functionEffort)
+	b := v.newBench()
+	o, err := b.judge(s, after, limit, b.testing(functionEffort))
+	if err == nil && v.Prover != nil && o.Verdict != execute.Refuted {
+		err = b.proveFunction(s, after, limit, &o)
+	}
+	return o, err
 }
 
 // bench rewrites and runs functions on one goroutine.
 type bench struct {
 	*Verifier
 	rewriters map[rewriterKey]Rewriter
+	onCommit  func(*mir.Function) // if set, it sees the function after each firing
 }
 
 type rewriterKey struct {
@@ -142,6 +156,13 @@ func (b *bench) rewrite(s Subject, limit int, traces bool) (string, []Firing, er
 	if err != nil {
 		return "", nil, err
 	}
+	if b.onCommit != nil {
+		f.Observe(func(e mir.Event) {
+			if e.Kind == mir.Committed {
+				b.onCommit(f)
+			}
+		})
+	}
 	firings, err := b.rewriters[key](f, cmp.Or(s.Module, module), limit)
 	if err != nil {
 		delete(b.rewriters, key)
@@ -153,28 +174,47 @@ func (b *bench) rewrite(s Subject, limit int, traces bool) (string, []Firing, er
 	return string(f.AppendText(nil)), firings, nil
 }
 
-func (b *bench) compare(s Subject, after string, effort execute.Options) (execute.Result, error) {
-	k := b.modelOf(s.CPU.Target)
-	original, err := instance.Parse(s.Text, s.CPU.Target)
-	if err = errors.Join(k.err, err); err != nil {
-		return execute.Result{}, err
-	}
-	rewritten, err := instance.Parse(after, s.CPU.Target)
-	if err != nil {
-		return execute.Result{Reason: "the result cannot be read back: " + err.Error()}, nil
+// method is a way to look for a difference.
+type method func(*program.Pair) execute.Result
+
+func (b *bench) testing(effort execute.Options) method {
+	effort.Seed = b.Seed
+	return func(p *program.Pair) execute.Result { return execute.Compare(p, effort) }
+}
+
+func replaying(inputs execute.Given) method {
+	return func(p *program.Pair) execute.Result { return execute.Replay(p, inputs) }
+}
+
+func parseBoth(s Subject, after string) (original, rewritten *mir.Function, err error) {
+	if original, err = instance.Parse(s.Text, s.CPU.Target); err != nil {
+		return nil, nil, err
+	} else if rewritten, err = instance.Parse(after, s.CPU.Target); err != nil {
+		return original, nil, fmt.Errorf("the result cannot be read back: %w", err)
 	}
 	original.Module = cmp.Or(s.Module, original.Module)
-	rewritten.Module, effort.Seed = original.Module, b.Seed
+	rewritten.Module = original.Module
+	return original, rewritten, nil
+}
+
+func (b *bench) compare(s Subject, after string, look method) (execute.Result, error) {
+	k := b.modelOf(s.CPU.Target)
+	original, rewritten, err := parseBoth(s, after)
+	if k.err != nil || original == nil {
+		return execute.Result{}, errors.Join(k.err, err)
+	} else if err != nil {
+		return execute.Result{Reason: err.Error()}, nil
+	}
 	pair, err := program.NewPair(k.set, s.CPU, original, rewritten)
 	if err != nil {
 		return execute.Result{}, err
 	}
-	return execute.Compare(pair, effort), nil
+	return look(pair), nil
 }
 
 // judge compares a subject with what at most limit firings made of it, and traces a difference to one of them.
-func (b *bench) judge(s Subject, after string, limit int, effort execute.Options) (o Outcome, err error) {
-	if o.Result, err = b.compare(s, after, effort); err != nil || o.Verdict != execute.Refuted {
+func (b *bench) judge(s Subject, after string, limit int, look method) (o Outcome, err error) {
+	if o.Result, err = b.compare(s, after, look); err != nil || o.Verdict != execute.Refuted {
 		return o, err
 	}
 	_, firings, err := b.rewrite(s, limit, true)
@@ -186,7 +226,7 @@ func (b *bench) judge(s Subject, after string, limit int, effort execute.Options
 		if err != nil {
 			return false
 		}
-		r, _ := b.compare(s, partial, effort)
+		r, _ := b.compare(s, partial, look)
 		if r.Verdict == execute.Refuted {
 			o.Result = r
 		}

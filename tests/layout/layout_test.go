@@ -37,7 +37,8 @@ func sources(t *testing.T, folder string, visit func(path string, file *ast.File
 // layers are the folders, each of which may import only those before it. A package belongs to the longest that holds it.
 var layers = []string{
 	"targets/mir", "targets", "rules", "dsl/spell", "internal/term", "dsl", "matcher",
-	"internal/formula", "internal/semantics", "internal/program", "internal/execute", "internal/instance", "internal/verify",
+	"internal/formula", "internal/semantics", "internal/program", "internal/execute", "internal/instance",
+	"internal/smt", "internal/symbolic", "internal/prove", "internal/shape", "internal/window", "internal/verify",
 	"rewriter", "internal/plugin", "internal/mc", "internal/codeobject", "internal/lift", "internal/assembly", "internal/inlineasm",
 	"internal/clang", "internal/pipeline", "rewriter/compile", "cmd",
 }

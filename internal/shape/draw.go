@@ -1,0 +1,86 @@
+package shape
+
+import (
+	"maps"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/smt"
+	"github.com/rewrite/rewrite/internal/symbolic"
+)
+
+// draws is how often constants are drawn in search of some that meet the guards.
+const draws = 24
+
+// assignment gives the variables of a shape their values. One that it lacks is 0.
+type assignment map[*smt.Expr]*smt.Expr
+
+func (s *Shape) model(a assignment) Model {
+	return func(v *smt.Expr) *smt.Expr {
+		if a[v] == nil {
+			return s.Int(0, v.Width)
+		}
+		return a[v]
+	}
+}
+
+// Draw gives constants for some instances, with no solver: some that the guards may
+// allow, and for each constant the last value that they allow on the way to one that they do not.
+func (s *Shape) Draw(random *rand.Rand, number func(bits int) int64) (models []Model) {
+	given := s.And(s.Given...)
+	variables := smt.Variables(append(s.Open(), given)...)
+	allows := func(a assignment) bool { return !s.Substitute(given, maps.Clone(a)).IsZero() }
+	draw := func(v *smt.Expr) *smt.Expr {
+		switch isConstant := strings.Contains(v.Name, "constant"); {
+		case isConstant && smt.FractionBits(v.Width) > 0 && random.IntN(4) == 0:
+			floats := []float64{0, 1, 2, 0.5, 3, math.Inf(1), 1e-40}
+			return symbolic.Floats{Builder: s.Builder}.Of(floats[random.IntN(len(floats))]*float64(1-2*random.IntN(2)), v.Width)
+		case isConstant || v.Width > 8 && !strings.Contains(v.Name, "flags"):
+			return s.Int(number(v.Width), v.Width)
+		case random.IntN(2) == 0:
+			return s.Int(0, v.Width)
+		}
+		return s.Int(random.Int64(), v.Width)
+	}
+	var good assignment
+	for try := 0; try < draws && good == nil; try++ {
+		a := assignment{}
+		for _, v := range variables {
+			if a[v] = draw(v); strings.Contains(v.Name, "uses") {
+				a[v] = s.Int(int64(try%4/3), v.Width)
+			}
+		}
+		if allows(a) {
+			good = a
+		}
+	}
+	if good == nil {
+		return nil
+	}
+	models = append(models, s.model(good))
+	for _, v := range smt.Variables(given) {
+		with := func(n *big.Int) assignment {
+			a := maps.Clone(good)
+			a[v] = s.Const(n, v.Width)
+			return a
+		}
+		for _, sign := range []int64{1, -1} {
+			inside, outside := good[v].Value(), new(big.Int).Lsh(big.NewInt(sign), uint(max(v.Width-2, 0)))
+			if outside.Add(outside, inside); !strings.Contains(v.Name, "constant") || allows(with(outside)) {
+				continue
+			}
+			for new(big.Int).Sub(outside, inside).BitLen() > 1 {
+				middle := new(big.Int).Add(inside, outside)
+				if middle.Rsh(middle, 1); allows(with(middle)) {
+					inside = middle
+				} else {
+					outside = middle
+				}
+			}
+			models = append(models, s.model(with(inside)))
+		}
+	}
+	return models
+}

@@ -1,0 +1,219 @@
+// Package shape reads a rule as a set of shapes: small functions before and after
+// it, whose inputs, constants and flags are unknowns, with its guards as conditions on those.
+//
+// The reader runs the rule's steps on code that it makes up as they ask for it. What has few values, such
+// as a CPU, an opcode, a type or a case, is a choice, and each sequence of choices that lets the rule
+// succeed is a shape. A question that has no term may have any answer. So unless a Survey is Incomplete,
+// its shapes take in every firing within its scope, and perhaps more that the engine would refuse.
+package shape
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/semantics"
+	"github.com/rewrite/rewrite/internal/smt"
+	"github.com/rewrite/rewrite/targets"
+)
+
+// Reader reads one rule. It is safe for concurrent use.
+type Reader struct {
+	Set  *semantics.Set
+	Rule *dsl.Case
+	// Text, Numbers and Classes are what the rule and its declarations say.
+	Text    string
+	Numbers []int64
+	Classes []*targets.Class
+
+	members sync.Map // the opcodes of each *dsl.PatternLine
+}
+
+// Recipe is how to make one shape.
+type Recipe struct {
+	CPU *CPU
+	// Opcodes names those of its instructions, and Bits is the width of its widest register.
+	Opcodes string
+	Bits    int
+
+	breadth *breadth
+	choices []int
+	scope   *scope
+}
+
+// CPU is a subtarget with the flags that select it.
+type CPU struct {
+	*targets.Subtarget
+	Attributes string
+}
+
+// Survey is the shapes of a rule.
+type Survey struct {
+	Recipes []Recipe
+	// Incomplete says why they may not take in every firing, or is "".
+	Incomplete string
+	// EveryWidth says that Widen can add the other widths up to 128 bits.
+	EveryWidth bool
+}
+
+// The most shapes that a survey has, and how many sequences of choices it may try, in multiples of those that it may have for one CPU.
+const (
+	shapesInAll     = 12
+	attemptsForEach = 30
+)
+
+// Survey finds the shapes at the greatest breadth that gives no more than a number of them for any one CPU.
+func (r *Reader) Survey(most int) Survey {
+	switch {
+	case r.Rule.Unchecked != 0:
+		return Survey{Incomplete: "it waives a safety condition"}
+	case r.Rule.Part.Stage.Phase.Requires.Has&dsl.NoVRegs != 0:
+		return Survey{Incomplete: "it works on physical registers"}
+	}
+	all := r.breadths()
+	for _, b := range all[:len(all)-1] {
+		if s, fits := r.surveyAt(b, most, shapesInAll*most); fits {
+			return s
+		}
+	}
+	s, _ := r.surveyAt(all[len(all)-1], 4*most, shapesInAll*most)
+	return s
+}
+
+// Widen gives the shapes at the widths that a survey with EveryWidth left out, if they are no more than a number.
+func (r *Reader) Widen(s Survey, most int) []Recipe {
+	b := &breadth{calls: s.Recipes[0].breadth.calls}
+	for bits := 1; bits <= maxBits; bits++ {
+		if !slices.Contains(s.Recipes[0].breadth.widths, bits) {
+			b.widths = append(b.widths, bits)
+		}
+	}
+	wide, fits := r.surveyAt(b, most, most)
+	if !fits || wide.Incomplete != "" {
+		return nil
+	}
+	return wide.Recipes
+}
+
+func (r *Reader) surveyAt(b *breadth, most, inAll int) (s Survey, fits bool) {
+	builder, types := smt.NewBuilder(), 0
+	var asked []*targets.Opcode
+	var done []*CPU
+	features := r.features()
+	for _, cpu := range cpusOf(r.Set) {
+		isAlike := func(other *CPU) bool {
+			return !slices.ContainsFunc(features, func(f string) bool { return cpu.Has(f) != other.Has(f) }) &&
+				!slices.ContainsFunc(asked, func(op *targets.Opcode) bool { return cpu.Available(op) != other.Available(op) })
+		}
+		if !strings.Contains(r.Text, "cpu(") && slices.ContainsFunc(done, isAlike) {
+			continue
+		}
+		done = append(done, cpu)
+		first := len(s.Recipes)
+		for choices, attempts := []int{}, 0; choices != nil; attempts++ {
+			if attempts > attemptsForEach*most || len(s.Recipes) >= inAll || len(s.Recipes)-first > most {
+				s.Incomplete = "it has too many shapes"
+				return s, false
+			}
+			reading := r.newReading(builder, Recipe{CPU: cpu, breadth: b, choices: choices})
+			if reading.read() {
+				s.Recipes, types = append(s.Recipes, reading.recipe()), max(types, reading.typeChoices)
+			}
+			for _, op := range reading.asked {
+				if !slices.Contains(asked, op) {
+					asked = append(asked, op)
+				}
+			}
+			s.Incomplete, choices = cmp.Or(s.Incomplete, reading.incomplete), reading.next()
+		}
+	}
+	s.EveryWidth = types == 1
+	return s, true
+}
+
+// features lists those that the rule or the semantics ask about.
+func (r *Reader) features() []string {
+	text := r.Text
+	for _, when := range append([]*dsl.Closed{r.Rule.Part.When}, r.Rule.Part.Stage.Phase.When...) {
+		if when != nil {
+			text += when.Text
+		}
+	}
+	return sorted(r.Set.Features(text))
+}
+
+var knownCPUs sync.Map
+
+// cpusOf lists a target's CPUs, the examples first, and each also with the attributes of the examples.
+func cpusOf(set *semantics.Set) []*CPU {
+	list, _ := knownCPUs.LoadOrStore(set, sync.OnceValue(func() (cpus []*CPU) {
+		names := slices.Concat(set.Examples.CPUs, set.Target.CPUNames())
+		if len(names) == 0 {
+			names = []string{""}
+		}
+		for _, attributes := range append([]string{""}, set.Examples.Attributes...) {
+			for _, name := range names {
+				if cpu, err := set.Target.Subtarget(name, attributes); err == nil {
+					cpus = append(cpus, &CPU{cpu, attributes})
+				}
+			}
+		}
+		return cpus
+	}))
+	return list.(func() []*CPU)()
+}
+
+// scope is what a shape has of the things that are chosen.
+type scope struct {
+	widths          []int
+	others, classes []string
+}
+
+// Scope words what some shapes take in.
+func Scope(recipes []Recipe) string {
+	var all scope
+	var cpus []*CPU
+	for _, r := range recipes {
+		all = scope{append(all.widths, r.scope.widths...), append(all.others, r.scope.others...), append(all.classes, r.scope.classes...)}
+		if !slices.Contains(cpus, r.CPU) {
+			cpus = append(cpus, r.CPU)
+		}
+	}
+	var parts []string
+	if widths := sorted(all.widths); len(widths) > 0 {
+		parts = append(parts, "at "+ranges(widths)+" bits")
+	}
+	if others := sorted(all.others); len(others) > 0 {
+		parts = append(parts, "on "+strings.Join(others, " and "))
+	}
+	if classes := sorted(all.classes); len(classes) > 0 {
+		parts = append(parts, "in "+strings.Join(classes, ", "))
+	}
+	if len(cpus) > 1 {
+		parts = append(parts, fmt.Sprintf("on %d kinds of CPU", len(cpus)))
+	} else if len(cpus) == 1 && cpus[0].CPU != "" {
+		parts = append(parts, "on CPUs like "+cpus[0].CPU)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func sorted[T cmp.Ordered](list []T) []T { return slices.Compact(slices.Sorted(slices.Values(list))) }
+
+func ranges(numbers []int) string {
+	var words []string
+	for from := 0; from < len(numbers); {
+		to := from
+		for to+1 < len(numbers) && numbers[to+1] == numbers[to]+1 {
+			to++
+		}
+		if to-from < 2 {
+			words, from = append(words, fmt.Sprint(numbers[from])), from+1
+		} else {
+			words, from = append(words, fmt.Sprint(numbers[from], " to ", numbers[to])), to+1
+		}
+	}
+	return strings.Join(words, ", ")
+}

@@ -1,0 +1,100 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/execute"
+	"github.com/rewrite/rewrite/internal/instance"
+	"github.com/rewrite/rewrite/internal/prove"
+	"github.com/rewrite/rewrite/internal/smt"
+	"github.com/rewrite/rewrite/internal/symbolic"
+	"github.com/rewrite/rewrite/internal/window"
+	"github.com/rewrite/rewrite/targets/mir"
+)
+
+// maxWholeWork bounds the instructions, times the lanes, of a function that is proved whole.
+const maxWholeWork = 30_000
+
+// proveFunction adds to the outcome of a function that testing has not refuted. It proves each firing
+// on the code around it, whatever that code's sources hold. If that fails, it tries the function whole.
+func (b *bench) proveFunction(s Subject, after string, limit int, o *Outcome) error {
+	versions := []string{s.Text}
+	b.onCommit = func(f *mir.Function) {
+		if text := string(f.AppendText(nil)); f.Changed() && text != versions[len(versions)-1] {
+			versions = append(versions, text)
+		}
+	}
+	_, _, err := b.rewrite(s, limit, false)
+	if b.onCommit = nil; err != nil || versions[len(versions)-1] != after {
+		versions = []string{s.Text, after}
+	}
+	var doubt string
+	b.progress(0, len(versions)-1)
+	for k := 1; k < len(versions); k++ {
+		firing, err := b.proveWindow(s, versions[k-1], versions[k])
+		if b.progress(1, 0); err != nil {
+			return err
+		} else if firing.Verdict == prove.Refuted {
+			doubt = cmp.Or(doubt, fmt.Sprintf("firing %d is wrong for some values of its sources, which may not occur here:\n%v", k, firing.Result.Counterexample))
+			firing.Reason = "it relies on the code around it"
+		}
+		if firing.Verdict != prove.Proved {
+			o.Unproved = cmp.Or(o.Unproved, fmt.Sprintf("firing %d: %s", k, firing.Reason))
+		}
+	}
+	if o.Unproved != "" {
+		if err := b.proveWhole(s, after, limit, o); err != nil {
+			return err
+		}
+	}
+	if o.Proved = o.Unproved == "" && o.Verdict != execute.Refuted; !o.Proved && doubt != "" && o.Verdict != execute.Refuted {
+		o.Verdict, o.Reason = execute.NotChecked, doubt
+	}
+	return nil
+}
+
+func (b *bench) proveWhole(s Subject, after string, limit int, o *Outcome) error {
+	if lanes, err := b.modelOf(s.CPU.Target).set.Lanes(s.CPU); err != nil || strings.Count(body(s.Text), "\n")*lanes > maxWholeWork {
+		return err
+	}
+	switch whole, refutation, err := b.proveInstance(s, after, limit); {
+	case err != nil:
+		return err
+	case whole.Verdict == prove.Refuted:
+		*o = refutation
+	case whole.Verdict == prove.Proved && whole.Bounded:
+		o.Unproved = fmt.Sprintf("it is proved only for up to %d rounds of a loop", symbolic.Rounds)
+	case whole.Verdict == prove.Proved:
+		o.Unproved = ""
+	}
+	return nil
+}
+
+func (b *bench) proveWindow(s Subject, before, after string) (prove.Outcome, error) {
+	set := b.modelOf(s.CPU.Target).set
+	s.Text = before
+	original, rewritten, err := parseBoth(s, after)
+	if err != nil {
+		return prove.Outcome{Reason: err.Error()}, nil
+	}
+	bodies, err := window.Cut(set, s.CPU, original, rewritten)
+	if err != nil {
+		return prove.Outcome{Reason: err.Error()}, nil
+	}
+	s.Text, after, s.Module = instance.Document("", bodies[0]), instance.Document("", bodies[1]), nil
+	problem := &symbolic.Problem{Builder: smt.NewBuilder()}
+	if problem.Before, problem.After, err = parseBoth(s, after); err != nil {
+		return prove.Outcome{Reason: err.Error()}, nil
+	} else if err = problem.Prepare(set, s.CPU); err != nil {
+		return prove.Outcome{}, err
+	}
+	o, err := b.Prover.Decide(problem, func(_ smt.Model, inputs execute.Given) (execute.Result, error) {
+		return b.compare(s, after, replaying(inputs))
+	})
+	if err != nil {
+		err = fmt.Errorf("%w\n%s%s", err, s.Text, after)
+	}
+	return o, err
+}
