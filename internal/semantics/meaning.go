@@ -158,10 +158,10 @@ func (s *Set) operandShapes(in Instance) string {
 	var text []byte
 	for k := range in.Instr.Ops {
 		o := &in.Instr.Ops[k]
-		text = append(text, byte(o.Kind), byte(o.Flags&(mir.Def|mir.Implicit)))
+		text = append(text, byte(o.Kind), byte(o.Flags&(mir.Def|mir.Implicit)), byte(in.Open>>k&1))
 		switch {
 		case in.Open>>k&1 != 0:
-			text = binary.AppendVarint(append(text, '?'), int64(o.Bits)<<32|int64(o.Sub))
+			text = binary.AppendVarint(text, int64(o.Bits)<<32|int64(o.Sub))
 		case o.Kind == mir.Register:
 			text = binary.AppendVarint(text, int64(in.Widths[k]))
 			if s.Restates(in.Instr, k) {
