@@ -78,7 +78,7 @@ func (f *function) read(target mc.Target) error {
 		if st.problem != "" {
 			st.nodes = []*node{{in: st, succs: []*node{st.exit}}}
 			f.fault(Fault{st.Instr, 0, lift.UnknownInstruction, "this inline assembly is taken to conflict with all around it, since " + st.problem, true})
-		} else if len(st.nodes) == 0 || strings.Contains(st.text, ".macro") {
+		} else if defines(st.text) {
 			f.earlier += st.text + "\n"
 		}
 		if len(st.nodes) > 0 || st.exit.isGoal { // a label alone may be the goal of another statement's branch
@@ -88,6 +88,11 @@ func (f *function) read(target mc.Target) error {
 		}
 	}
 	return nil
+}
+
+// defines reports whether a text may change the macros or symbols that a later function's statements see.
+func defines(text string) bool {
+	return slices.ContainsFunc([]string{".macro", ".purgem", ".set", ".equ", ".include", "="}, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // isBlank reports whether a text has only comments.

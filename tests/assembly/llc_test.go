@@ -120,11 +120,11 @@ func without(lines []string, indices ...int) string {
 // that is only a comment, and the whole tuple that it marks as written when it spills a part.
 var artefacts = regexp.MustCompile(`(?m)^ *INLINEASM &"(;[^"\\]*)?".*\n|, implicit-def \$[sva]gpr\d+_\w+`)
 
-// withoutArtefacts returns the assembly that llc makes if its hazard pass does not see those.
+// withoutArtefacts returns the pads that llc's hazard pass makes if it does not see those.
 func (s subject) withoutArtefacts() []string {
 	before := artefacts.ReplaceAllString(s.llc("-stop-before="+pass), "")
 	before = strings.ReplaceAll(before, "tracksRegLiveness: true", "tracksRegLiveness: false")
-	before = regexp.MustCompile(`(implicit(?:-def)? (?:\w+ )*\$vcc)_lo\b`).ReplaceAllString(before, "$1") // llc cannot read what it prints
+	before = regexp.MustCompile(`(implicit(?:-def)? (?:\w+ )*\$vcc)_lo\b| *scavengeFI: .*\n`).ReplaceAllString(before, "$1") // llc cannot read these back
 	return padInMIR.FindAllString(tool.Run(s, before, "llc-22", "-x", "mir", "-mcpu="+s.cpu, "-run-pass="+pass, "-o", "-"), -1)
 }
 
@@ -162,8 +162,11 @@ func TestPadsThatAreTakenOutComeBack(t *testing.T) {
 		isBack := restored(lines, all, repaired)
 		back := len(slices.DeleteFunc(slices.Clone(isBack), func(is bool) bool { return !is }))
 		if back < len(all) {
-			if needed := len(s.withoutArtefacts()); back < needed {
-				s.Errorf("%d pads are back, but llc needs %d", back, needed)
+			// Without the artefacts, a pad may belong at another place in its clause.
+			if needed, made := len(s.withoutArtefacts()), len(pads(slices.Collect(strings.Lines(repaired)))); made < needed {
+				s.Errorf("the repaired text has %d pads, but llc needs %d", made, needed)
+			} else {
+				s.Logf("without its artefacts llc needs %d pads", needed)
 			}
 		}
 		chosen := rand.New(rand.NewPCG(1, 1)).Perm(len(all))[:min(*sample, len(all))]
@@ -172,9 +175,12 @@ func TestPadsThatAreTakenOutComeBack(t *testing.T) {
 			start, end := functionAround(lines, all[k])
 			files = append(files, s.save(fmt.Sprint(k, ".s"), without(lines[start:end], all[k]-start)), s.save(fmt.Sprint(k, ".whole.s"), without(lines[start:end])))
 		}
-		findings, found := strings.Join(s.check(files...), ""), 0
+		findings, found := s.check(files...), 0
+		in := func(name string) []string {
+			return hazards(slices.DeleteFunc(slices.Clone(findings), func(line string) bool { return !strings.Contains(line, name) }))
+		}
 		for _, k := range chosen {
-			if strings.Count(findings, fmt.Sprint("/", k, ".s:")) > strings.Count(findings, fmt.Sprint("/", k, ".whole.s:")) {
+			if !slices.Equal(in(fmt.Sprint("/", k, ".s:")), in(fmt.Sprint("/", k, ".whole.s:"))) {
 				found++
 			} else if isBack[k] {
 				s.Errorf("line %d is not missed when it alone is taken out", all[k]+1)
