@@ -13,6 +13,8 @@ func (n *node) forward(a, b, c known) known {
 	m := n.op.Meaning()
 	if m != nil && m.Refusal != nil && !n.guarded && b.admits(0) {
 		return known{}
+	} else if m != nil && m.Refusal != nil && b.most() == 0 {
+		return exactly(0) // it is not used, and any divisor that a loop adds admits this result
 	}
 	if x := (term.Operands{Width: 64, A: int64(a.ones), B: int64(b.ones), C: int64(c.ones)}); m != nil && a.isConstant() && b.isConstant() && c.isConstant() {
 		if m.Refusal == nil || m.Refusal(x) == "" {

@@ -44,6 +44,10 @@ func TestEachOperationAgreesWithTheTable(t *testing.T) {
 			if k, got := n.forward(a, b, exactly(0)), eval(x, y); k.either(exactly(got)) != k {
 				t.Fatalf("%s of %#x and %#x is %#x, but from %x and %x follows %x", m.Name, x, y, got, a, b, k)
 			}
+			// Knowing less of an argument must not tell more, or a fixpoint would depend on the order.
+			if k, wider := n.forward(a, b, exactly(0)), n.forward(a.either(exactly(number(r))), b, exactly(0)); k.either(wider) != wider {
+				t.Fatalf("%s of %x and %x is %x, but %x with less known", m.Name, a, b, k, wider)
+			}
 			ofA, ofB, _ := n.backward(demanded, a, b)
 			if otherX, otherY := x^r.Uint64()&^ofA, y^r.Uint64()&^ofB; (eval(x, y)^eval(otherX, otherY))&demanded != 0 {
 				t.Fatalf("the bits %#x of %s change from %#x and %#x to %#x and %#x", demanded, m.Name, x, y, otherX, otherY)
