@@ -88,7 +88,7 @@ layers:
     when: >-
       is("VALU") && !is("VOP3P") && !is("V_PERMLANE*") &&
       (is("SDWA") || hasFloatSources() && !(is("V_LDEXP_*") && src1_modifiers != 0) &&
-        bitor(src0_modifiers, bitor(src1_modifiers, src2_modifiers)) < 4)
+        ult(bitor(src0_modifiers, bitor(src1_modifiers, src2_modifiers)), 4))
     read:
       src0: modified(src0, src0_modifiers)
       src1: modified(src1, src1_modifiers)
