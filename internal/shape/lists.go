@@ -88,12 +88,18 @@ func (r *reading) elementAt(list []value, index value) value {
 	return value{}
 }
 
+// maxElements bounds the lists that are read element by element, which is done again on every path.
+const maxElements = 16
+
 func (r *reading) overElements(slots []value, t *term.Term) value {
 	whole := r.eval(slots, t.Args[0])
 	if whole.unknown != "" {
 		return whole
 	}
 	list := r.elements(whole)
+	if len(list) > maxElements {
+		return r.guess(t.Text)
+	}
 	results := make([]value, len(list))
 	for k, element := range list {
 		slots[t.Slot] = element
