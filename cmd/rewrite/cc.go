@@ -25,7 +25,8 @@ func init() {
 			"rewrite cc -rules builtin -rules mine.rules -coverage cov/ -- clang++-22 -x hip --offload-arch=gfx942 -O3 -c kernel.hip",
 			`make CC="rewrite cc -rules $PWD/mine.rules -- clang-22"`,
 		},
-		setup: setupCC,
+		setup:   setupCC,
+		inBuild: true,
 	}
 }
 
