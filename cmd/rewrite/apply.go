@@ -141,6 +141,9 @@ func (a *apply) printFindings() (err error) {
 		}
 		fmt.Print(text.String())
 	}
+	if a.check {
+		a.code.noteUnchecked()
+	}
 	if err == nil && len(a.findings) > 0 {
 		return errFindings
 	}

@@ -34,6 +34,7 @@ type machineCode struct {
 	llvmConfig *string
 	checker    assembly.Checker
 	tools      mc.Tools
+	unchecked  []string // the kinds of wait that the files so far may need
 }
 
 func (m *machineCode) addFlags(flags *flag.FlagSet) {
@@ -144,6 +145,7 @@ func (a *apply) machineCodeFile(outputs *output.Set, path, name, language string
 // record keeps a file's findings for -check. Otherwise it warns of those that no repair settles.
 func (a *apply) record(result *assembly.Result) {
 	a.report.Add(result.Report)
+	a.code.unchecked = append(a.code.unchecked, result.Unchecked...)
 	for _, note := range result.Notes {
 		printLines(note)
 	}
@@ -153,6 +155,13 @@ func (a *apply) record(result *assembly.Result) {
 		} else if f.IsDoubt {
 			printWarning(f.Place.Error(f.Message))
 		}
+	}
+}
+
+// noteUnchecked says once for all files what a clean -check does not show.
+func (m *machineCode) noteUnchecked() {
+	if kinds := slices.Compact(slices.Sorted(slices.Values(m.unchecked))); len(kinds) > 0 {
+		printLines("rewrite: note: not checked: " + strings.Join(kinds, "; "))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rewrite/rewrite/internal/assembly"
 	"github.com/rewrite/rewrite/internal/inlineasm"
+	"github.com/rewrite/rewrite/internal/lift"
 	"github.com/rewrite/rewrite/rewriter"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -26,7 +27,7 @@ func (a *apply) rewriteLookingInside(dst io.Writer, name string, src io.Reader) 
 	var preamble strings.Builder
 	session.Preamble = preamble.String
 	session.OnFault = func(document *mir.Document, fault inlineasm.Fault) {
-		if a.check {
+		if a.check && fault.Rule != lift.UnknownRegister {
 			place := assembly.Place{File: name, Line: int(fault.Statement.Line), Column: 1}
 			a.findings = append(a.findings, assembly.Finding{Place: place, Rule: fault.Rule, Message: fault.Message, IsDoubt: fault.IsDoubt})
 		} else {

@@ -82,9 +82,21 @@ func (f Finding) Text() string {
 
 // Result is what was found in one file.
 type Result struct {
-	Findings []Finding // in the order of the code
-	Notes    []string  // the assembler's warnings, and what was taken for data
-	Report   *rewriter.Report
+	Findings  []Finding // in the order of the code
+	Notes     []string  // warnings: the assembler's, and those of what was assumed or not followed
+	Unchecked []string  // the kinds of wait that the code may need, and that no rule looks for; one may repeat
+	Report    *rewriter.Report
+}
+
+func (r *Result) warn(at Place, message string) {
+	r.Notes = append(r.Notes, fmt.Sprintf("%v: warning: %s", at, Finding{Place: at, Message: message}.Text()))
+}
+
+// quiet returns a checker for runs that the user does not see.
+func (c *Checker) quiet() *Checker {
+	quiet := *c
+	quiet.Options.OnFiring, quiet.Options.OnWarning = nil, nil
+	return &quiet
 }
 
 // repair is a lift.Repair with its instruction.
@@ -103,6 +115,14 @@ func (c *Checker) run(p *lift.Program, place func(*lift.Instr) Place, result *Re
 	for _, doubt := range p.Doubts {
 		r.findings = append(r.findings, Finding{place(doubt.At), doubt.Kind, doubt.Message, true, doubt.At})
 	}
+	warned := map[Place]bool{}
+	for _, gap := range p.Gaps() {
+		if at := place(gap.At); !warned[at] {
+			warned[at] = true
+			result.warn(at, gap.Message)
+		}
+	}
+	result.Unchecked = append(result.Unchecked, p.UncheckedWaits()...)
 	options := c.Options
 	options.Triple, options.CPU, options.Features, options.OnFiring, options.OnWarning = "", "", "", r.fired, r.warned
 	session, err := rules.NewSession(options)
@@ -224,7 +244,8 @@ func (c *Checker) CheckObjects(name string, contents []byte) (*Result, error) {
 }
 
 func (c *Checker) checkObject(name string, object *codeobject.Object, target mc.Target, result *Result) error {
-	if subtarget, err := lift.Subtarget(target); err != nil {
+	subtarget, err := lift.Subtarget(target)
+	if err != nil {
 		return err
 	} else if target.CPU == "" {
 		return fmt.Errorf("%s: the code object names no CPU; give -mcpu", name)
@@ -243,12 +264,18 @@ func (c *Checker) checkObject(name string, object *codeobject.Object, target mc.
 		return place
 	}
 	for _, address := range p.Skipped {
-		result.Notes = append(result.Notes, fmt.Sprintf("%v: warning: nothing leads here and no code follows, so the bytes are taken for data", at(address)))
+		result.warn(at(address), "nothing leads here and no code follows, so the bytes are taken for data")
 	}
 	if len(p.Instrs) == 0 {
 		result.Notes = append(result.Notes, name+": warning: a code object has no instructions")
 		return nil
 	}
-	_, _, err = c.run(p, func(i *lift.Instr) Place { return at(i.Address) }, result)
-	return err
+	place, earlier := func(i *lift.Instr) Place { return at(i.Address) }, len(result.Findings)
+	if _, _, err = c.run(p, place, result); err != nil || !leavesWaveOpen(target, subtarget) {
+		return err
+	}
+	if p, err = lift.Read(c.Tools, object, target.With(codeobject.Wave64), nil); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return c.compareWaves(result.Findings[earlier:], p, place, result)
 }

@@ -27,8 +27,7 @@ func (c *Checker) RepairText(name, contents string) (string, *Result, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	result, quiet := t.newResult(), *c
-	quiet.Options.OnFiring, quiet.Options.OnWarning = nil, nil
+	result, quiet := t.newResult(), c.quiet()
 	repairs, complete, err := c.check(t, result)
 	for round, found := 0, result; err == nil && (len(repairs) > 0 || !complete); round++ {
 		if !complete || round == mostRounds {

@@ -23,7 +23,8 @@ type text struct {
 	mc.Source // without a byte order mark
 	*mc.Assembly
 	*lift.Program
-	target mc.Target
+	target   mc.Target
+	asWave64 *text // its other reading, if only the default makes it wave32
 }
 
 // CheckText checks a file of assembly. If the assembler refuses it, the error is an mc.Rejection.
@@ -52,7 +53,11 @@ func (c *Checker) check(t *text, result *Result) ([]repair, bool, error) {
 	if len(t.Instrs) == 0 {
 		return nil, true, nil
 	}
-	return c.run(t.Program, t.place, result)
+	repairs, complete, err := c.run(t.Program, t.place, result)
+	if err == nil && t.asWave64 != nil {
+		err = c.compareWaves(result.Findings, t.asWave64.Program, t.asWave64.place, result)
+	}
+	return repairs, complete, err
 }
 
 func (t *text) place(i *lift.Instr) Place {
@@ -90,23 +95,10 @@ func (c *Checker) open(name, contents string) (*text, error) {
 	subtarget, err := lift.Subtarget(target)
 	if err != nil {
 		return nil, err
-	} else if !subtarget.Has("gfx10-plus") || strings.Contains(target.Features, "wavefrontsize") {
-		return c.assemble(source, target)
+	} else if leavesWaveOpen(target, subtarget) {
+		return c.assembleForItsWave(source, target)
 	}
-	// The registers that hold lane masks tell the size of a wave, as only one lets the text assemble.
-	waves := []string{codeobject.Wave32, codeobject.Wave64}
-	declared := findLine(source.Text, "wavefront_size", `\.amdhsa_wavefront_size32\s+0\b|\.wavefront_size:\s*64\b|wavefront_size\s*=\s*6\b`) != nil
-	if declared {
-		slices.Reverse(waves)
-	}
-	t, err := c.assemble(source, target.With(waves[0]))
-	if rejection, ok := errors.AsType[mc.Rejection](err); ok {
-		other, otherErr := c.assemble(source, target.With(waves[1]))
-		if second, ok := errors.AsType[mc.Rejection](otherErr); !ok || !declared && len(second) < len(rejection) {
-			return other, otherErr
-		}
-	}
-	return t, err
+	return c.assemble(source, target)
 }
 
 func (c *Checker) assemble(source mc.Source, target mc.Target) (*text, error) {
@@ -123,7 +115,7 @@ func (c *Checker) assemble(source mc.Source, target mc.Target) (*text, error) {
 		return nil, fmt.Errorf("%s: %w", source.Name, err)
 	}
 	program, err := lift.Read(c.Tools, object, target, assembly.Statements)
-	return &text{source, assembly, program, target}, err
+	return &text{Source: source, Assembly: assembly, Program: program, target: target}, err
 }
 
 // findLine returns the submatches of the first line that holds a word, and that starts with a pattern.

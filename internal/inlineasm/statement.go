@@ -199,6 +199,11 @@ func (f *function) distribute(program *lift.Program, all []*statement) {
 			f.fault(Fault{n.in.Instr, n.row(), doubt.Kind, doubt.Message, true})
 		}
 	}
+	for _, gap := range program.Gaps() {
+		if n := nodes[gap.At]; n != nil {
+			f.fault(Fault{n.in.Instr, n.row(), lift.UnknownRegister, gap.Message, true})
+		}
+	}
 	for _, st := range all {
 		for k, n := range st.nodes {
 			for _, succ := range n.instr.Succs {

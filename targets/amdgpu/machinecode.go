@@ -83,6 +83,8 @@ func (MachineCode) Significant(opcode string, has func(feature string) bool) int
 //	carry                computes the high half
 //	restore              takes a scalar from a vector register, as a function does with its return address
 //	index-on, index-off  start and end the mode in which M0 is added to the vector registers that Indexed names
+//	relative             adds M0 to the number of a register of its own
+//	bank                 sets the high bits of the numbers of vector registers for what follows
 //	filler               pads a section
 //	export               is found only in a graphics shader
 func (MachineCode) Role(opcode string) string {
@@ -123,6 +125,8 @@ func (MachineCode) Role(opcode string) string {
 		return "index-on"
 	case "S_SET_GPR_IDX_OFF":
 		return "index-off"
+	case "S_SET_VGPR_MSB":
+		return "bank"
 	case "S_NOP":
 		return "filler"
 	}
@@ -130,6 +134,8 @@ func (MachineCode) Role(opcode string) string {
 		return "branch"
 	} else if opcode == "EXP" || strings.HasPrefix(opcode, "EXP_") {
 		return "export"
+	} else if strings.Contains(opcode, "_MOVREL") || strings.HasPrefix(opcode, "V_SWAPREL") {
+		return "relative"
 	}
 	return ""
 }
@@ -163,6 +169,7 @@ func (MachineCode) Indexed(opcode string, mode int64) (operands []string) {
 //	alu-slot   and one that also counts as a vector ALU instruction
 //
 // and, as assembly, entry-mark and exit-mark: an instruction after which control goes on, and one after which it does not.
+// memory-waits and scalar-waits are words for the waits that llc inserts outside its hazard pass.
 func (MachineCode) Text(purpose string) string {
 	switch purpose {
 	case "link":
@@ -177,6 +184,10 @@ func (MachineCode) Text(purpose string) string {
 		return "s_nop 0"
 	case "exit-mark":
 		return "s_endpgm"
+	case "memory-waits":
+		return "waits for memory (s_waitcnt and the like)"
+	case "scalar-waits":
+		return "gfx12's s_wait_alu for scalar registers"
 	case "slot":
 		return "S_NOP 0"
 	case "alu-slot":

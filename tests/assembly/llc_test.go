@@ -54,10 +54,12 @@ func (s subject) save(name, text string) string {
 	return path
 }
 
-// check returns the lines of -check, which must have nothing else to say.
+var limits = regexp.MustCompile(`(?m)^(rewrite: note: not checked: |.*: warning: (M0 picks|nothing states the size of a wave)).*\n`)
+
+// check returns the lines of -check, which must have nothing else to say but its limits.
 func (s subject) check(args ...string) []string {
 	stdout, stderr, err := tool.Try("", tool.Rewrite, append([]string{"-check", "-mcpu=" + s.cpu}, args...)...)
-	if stderr != "" || (err != nil) != (stdout != "") {
+	if limits.ReplaceAllString(stderr, "") != "" || (err != nil) != (stdout != "") {
 		s.Fatalf("%v\n%s", err, stderr)
 	}
 	return slices.Collect(strings.Lines(stdout))
