@@ -274,8 +274,11 @@ func (c *Checker) checkObject(name string, object *codeobject.Object, target mc.
 	if _, _, err = c.run(p, place, result); err != nil || !leavesWaveOpen(target, subtarget) {
 		return err
 	}
-	if p, err = lift.Read(c.Tools, object, target.With(codeobject.Wave64), nil); err != nil {
+	wide, err := lift.Read(c.Tools, object, target.With(codeobject.Wave64), nil)
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
+	} else if len(wide.Doubts) > len(p.Doubts) { // it has words that are instructions only in wave32
+		return nil
 	}
-	return c.compareWaves(result.Findings[earlier:], p, place, result)
+	return c.compareWaves(result.Findings[earlier:], wide, place, result)
 }

@@ -15,7 +15,8 @@ import (
 
 // leavesWaveOpen reports whether a target's CPU has two sizes of wave, and its features name neither.
 func leavesWaveOpen(target mc.Target, subtarget *targets.Subtarget) bool {
-	return subtarget.Has("gfx10-plus") && !subtarget.Has("gfx1250-insts") && !strings.Contains(target.Features, "wavefrontsize")
+	return subtarget.Has("gfx10-plus") && !subtarget.Has("gfx1250-insts") &&
+		!strings.Contains(target.Features, "+wavefrontsize") && !strings.Contains(target.Features, "-wavefrontsize64")
 }
 
 // assembleForItsWave takes the size that the text declares, or else the one for which its lane masks assemble, or else 32.

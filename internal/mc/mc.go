@@ -32,7 +32,12 @@ type Target struct{ Triple, CPU, Features string }
 
 // With returns t with more features, which override its own.
 func (t Target) With(features string) Target {
-	t.Features = strings.Trim(t.Features+","+features, ",")
+	for feature := range strings.SplitSeq(features, ",") {
+		if feature != "" && feature[0] != '+' && feature[0] != '-' { // llc turns such a one on, but the assembler would turn it off
+			feature = "+" + feature
+		}
+		t.Features = strings.Trim(t.Features+","+feature, ",")
+	}
 	return t
 }
 
