@@ -35,6 +35,7 @@ type machineCode struct {
 	checker    assembly.Checker
 	tools      mc.Tools
 	unchecked  []string // the kinds of wait that the files so far may need
+	midLine    bool     // the output so far ends without a newline, so the next file must not join its last line
 }
 
 func (m *machineCode) addFlags(flags *flag.FlagSet) {
@@ -138,6 +139,12 @@ func (a *apply) machineCodeFile(outputs *output.Set, path, name, language string
 	dst, err := outputs.Open(path)
 	if err != nil {
 		return err
+	}
+	if !a.inPlace && !a.diff && repaired != "" {
+		if a.code.midLine {
+			repaired = "\n" + repaired
+		}
+		a.code.midLine = !strings.HasSuffix(repaired, "\n")
 	}
 	return a.write(dst, name, string(contents), repaired)
 }
