@@ -151,6 +151,9 @@ type RuleVerdict struct {
 	WhyOpen                                          string
 }
 
+// Unmeetable is what RuleVerdict.Unproved says of a rule that can never fire.
+const Unmeetable = verify.Unmeetable
+
 // LoopRounds is how often a proof of a function goes round a loop.
 const LoopRounds = symbolic.Rounds
 

@@ -65,6 +65,7 @@ type attempt struct {
 	*symbolic.Problem
 	replay  Replay
 	wasHard bool
+	isSplit bool  // on the amount of a shift
 	refusal error // of a query, by the solver
 	err     error
 }

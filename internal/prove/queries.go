@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/smt"
@@ -116,8 +117,24 @@ func (a *attempt) solve(condition *smt.Expr) (smt.Answer, smt.Model) {
 			}
 		}
 	}
+	// Solvers are slow to see how two long shifts add up, but quick once one of them is known.
+	if amount, width := smt.Amount(condition, a.IsConstant); width > easyShift && amount.Width > bits.Len(uint(width)) && !a.isSplit {
+		a.isSplit, a.wasHard = true, true
+		defer func() { a.isSplit = false }()
+		var values []*smt.Expr
+		for n := range width + 1 {
+			values = append(values, a.Int(int64(n), amount.Width))
+		}
+		if answer, model := a.byCases(condition, amount, values); answer != smt.None {
+			return answer, model
+		}
+		condition = a.And(condition, a.Below(values[width], amount))
+	}
 	return a.ask(smt.Query{Condition: condition})
 }
+
+// easyShift is the most bits at which solvers take shifts as they come.
+const easyShift = 16
 
 // maxOdd is the most values of a constant that are looked for one by one.
 const maxOdd = 8

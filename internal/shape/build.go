@@ -50,6 +50,7 @@ func (r *reading) changing(inst value) *instr {
 		giveUp("for each user it changes more than that user")
 	}
 	need(!inst.inst.removed)
+	inst.inst.matters = true
 	return inst.inst
 }
 

@@ -102,6 +102,10 @@ func (r *reading) ofRegister(question string, v value, args []value) value {
 			return instValue(reg.def)
 		}
 	case question == "useCount" || question == "oneUse":
+		if reg.others.Value() != nil {
+			reg.others = r.variable("uses", 8)
+			r.small = append(r.small, r.Below(reg.others, r.Int(2, 8)))
+		}
 		// More of the pattern may come to read it, which the number of the others then takes in.
 		count := r.Add(r.Int(int64(reg.readers), 64), r.Resize(reg.others, 64))
 		if question == "oneUse" {

@@ -58,6 +58,9 @@ type instr struct {
 	// original is how it was before the rule, and nil if the rule built it.
 	original *instr
 	removed  bool
+	// matters says that other code must see the same of its results as before, and could fail to.
+	matters bool
+	freezes bool // it gives poison a value
 	// between says that it stands for what other code may do between two that were matched.
 	between bool
 }
@@ -75,8 +78,7 @@ func regOperand(r mir.Reg, flags mir.RegFlags) operand {
 
 func (r *reading) newRegister(class, llt mir.Sym) *register {
 	reg := &register{Reg: r.context.Fn.NewVReg(class, llt)}
-	reg.others = r.variable("uses", 8)
-	r.small = append(r.small, r.Below(reg.others, r.Int(2, 8)))
+	reg.others = r.Int(1, 8)
 	r.registers[reg.Reg], r.order = reg, append(r.order, reg)
 	return reg
 }
@@ -145,6 +147,7 @@ func (r *reading) finish() {
 	}
 	r.code = ordered
 	r.dropStranded()
+	r.dropUnread()
 	r.interrupt()
 }
 
@@ -162,6 +165,29 @@ func (r *reading) dropStranded() {
 			if o.IsDef() && !i.removed {
 				defined[o.Reg] = true
 			}
+		}
+	}
+}
+
+// dropUnread removes the inner instructions that have no use left and that the rule has not affected. If other code
+// reads one it stays as it is. Its undefined bits may differ at each use, unless it is there to fix them.
+func (r *reading) dropUnread() {
+	for _, i := range r.code {
+		i.matters = i.matters || i.original == nil || i.removed || slices.ContainsFunc(i.operands[i.defs:], func(o operand) bool {
+			reg := r.registers[o.Reg]
+			return o.Kind == mir.Register && reg != nil && reg.def != nil && reg.def.matters
+		})
+	}
+	read := map[mir.Reg]bool{}
+	for _, i := range slices.Backward(r.code) {
+		isRead := slices.ContainsFunc(i.operands[:i.defs], func(o operand) bool {
+			return read[o.Reg] || !o.Reg.IsVirtual() || r.registers[o.Reg].others.Value() == nil
+		})
+		if i.matters = i.matters || i.freezes; !i.matters && !isRead && i.defs > 0 && len(i.opcode.ImplicitDefs) == 0 && !i.opcode.Is(targets.MayStore) && !i.opcode.Is(targets.HasSideEffects) {
+			i.removed = true
+		}
+		for _, o := range i.operands[i.defs:] {
+			read[o.Reg] = read[o.Reg] || !i.removed
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/internal/smt"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/targets"
 	"github.com/rewrite/rewrite/targets/mir"
 )
@@ -329,13 +330,14 @@ func (m *making) complete(isLast bool) {
 	}
 	i.open, i.telling = m.variable("flags", 32), meaning.Flags&^semantics.Licences
 	m.small = append(m.small, m.Not(m.Any(i.open)))
-	i.original = new(*i)
+	for _, result := range meaning.Results {
+		i.freezes = i.freezes || result.Value.Term.Op == term.Freeze
+	}
+	i.matters, i.original = isLast, new(*i)
 	i.original.operands = slices.Clone(i.operands)
 	for k, o := range i.operands {
 		if reg := m.registers[o.Reg]; o.Kind == mir.Register && reg != nil && k < i.defs {
-			if reg.def = i; isLast && k == 0 {
-				reg.others = m.Xor(reg.others, m.Int(1, 8)) // so that it has a use unless a guard says otherwise
-			}
+			reg.def = i
 		} else if o.Kind == mir.Register && reg != nil {
 			reg.readers++
 		}

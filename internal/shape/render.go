@@ -115,7 +115,7 @@ func (r *reading) shown() (regs []*register) {
 		defines := func(i *instr) bool {
 			return !i.removed && slices.ContainsFunc(i.operands, func(o operand) bool { return o.IsDef() && o.Reg == reg.Reg })
 		}
-		if reg.def != nil && slices.ContainsFunc(r.code, defines) {
+		if reg.def != nil && reg.def.matters && slices.ContainsFunc(r.code, defines) {
 			regs = append(regs, reg)
 		}
 	}
@@ -199,12 +199,13 @@ func (w *writer) version(isOriginal bool) []*instr {
 		}
 	}
 	var seen []operand
-	for _, reg := range w.shown() {
-		count := 1
-		if w.model != nil {
-			count = int(w.valueOf(reg.others))
+	shown := w.shown()
+	for _, reg := range slices.Backward(w.order) {
+		if isShown := slices.Contains(shown, reg); w.model == nil && isShown {
+			seen = append(seen, regOperand(reg.Reg, 0))
+		} else if w.model != nil && (isShown || reg.others.Value() == nil && (isOriginal || reg.def == nil || !reg.def.removed)) {
+			seen = append(seen, slices.Repeat([]operand{w.asDemanded(reg)}, int(w.valueOf(reg.others)))...)
 		}
-		seen = append(seen, slices.Repeat([]operand{w.asDemanded(reg)}, count)...)
 	}
 	for _, reg := range slices.Concat(w.preserved, physical) {
 		seen = append(seen, regOperand(w.CPU.ImplicitRegister(reg), mir.Implicit))

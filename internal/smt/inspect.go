@@ -82,3 +82,15 @@ func Factors(root *Expr, test func(*Expr) bool) (factors []*Expr) {
 	}, root)
 	return factors
 }
+
+// Amount gives a variable, of those that pass a test, that alone makes up the amount of a shift, and the widest value that it shifts.
+func Amount(root *Expr, test func(*Expr) bool) (variable *Expr, width int) {
+	Walk(func(e *Expr) {
+		if e.op >= opShiftLeft && e.op <= opShiftSigned && e.Args[0].op != opConst {
+			if v := Variables(e.Args[1]); len(v) == 1 && test(v[0]) && (variable == nil || variable == v[0]) {
+				variable, width = v[0], max(width, e.Width)
+			}
+		}
+	}, root)
+	return variable, width
+}

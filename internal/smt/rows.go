@@ -1,6 +1,7 @@
 package smt
 
 import (
+	"math/big"
 	"math/bits"
 	"slices"
 
@@ -145,8 +146,13 @@ func (b *Builder) mask(n *Expr) *Expr {
 
 // signed gives the low n bits of x as a signed number, or x if n is not between 1 and its width.
 func (b *Builder) signed(x, n *Expr) *Expr {
-	width := b.Int(int64(x.Width), x.Width)
-	spare := b.If(b.And(b.Less(b.Int(0, x.Width), n), b.Less(n, width)), b.Sub(width, n), b.Int(0, x.Width))
-	spare = b.Extract(spare, 0, bits.Len(uint(x.Width)))
-	return b.shift(opShiftSigned, b.shift(opShiftLeft, x, spare), spare)
+	if bits := n.Value(); bits != nil && bits.Sign() > 0 && bits.Cmp(big.NewInt(int64(x.Width))) < 0 {
+		return b.SignExtend(b.Extract(x, 0, int(bits.Int64())), x.Width)
+	} else if bits != nil {
+		return x
+	}
+	// Solvers do much better with a mask than with two shifts.
+	kept := b.If(b.Less(b.Int(0, n.Width), n), b.mask(n), b.Int(-1, x.Width))
+	sign := b.Any(b.And(x, b.Xor(kept, b.shiftBy(opShiftRight, kept, 1))))
+	return b.Or(b.And(x, kept), b.And(b.SignExtend(sign, x.Width), b.Not(kept)))
 }

@@ -26,6 +26,9 @@ const (
 	maxCrossed   = 12  // shapes on which the engine's result is held against the reader's
 )
 
+// Unmeetable is why a rule that can never fire is not proved.
+const Unmeetable = "no instruction can meet its pattern and guards"
+
 // proof is the work on the shapes of one rule.
 type proof struct {
 	*search
@@ -107,7 +110,7 @@ func (p *proof) conclude() {
 	case why != "":
 		p.Unproved = why
 	case !meets && !hasFired:
-		p.Unproved, p.Reason = "no instruction can meet its pattern and guards", "no instruction can meet its pattern and guards"
+		p.Unproved, p.Reason = Unmeetable, Unmeetable
 	case !meets:
 		p.Unproved = "it fires on code of a kind that proofs do not make"
 	case !hasFired:

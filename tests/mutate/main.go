@@ -1,8 +1,9 @@
 // Command mutate measures how well tests and verification guard rule files. It
 // makes one small fault at a time, and sees whether rewrite test or else
 // rewrite verify notices. It lists the mutants that neither does.
+// With -prove it takes the tests away, and lists the mutants that the prover leaves undecided.
 //
-//	go run ./tests/mutate [-all] [-n COUNT] [-seed N] [-effort N] [-min PERCENT] [DIRECTORY...]
+//	go run ./tests/mutate [-prove] [-all] [-n COUNT] [-seed N] [-effort N] [-min PERCENT] [DIRECTORY...]
 package main
 
 import (
@@ -26,6 +27,7 @@ func main() {
 	seed := flag.Uint64("seed", 1, "which picks them")
 	least := flag.Float64("min", 0, "exit with 1 if fewer than this `percent` are caught")
 	effort := flag.Float64("effort", 1, "as for rewrite verify")
+	prove := flag.Bool("prove", false, "use rewrite verify -prove alone; -effort is then for a second look at what it proves")
 	flag.Parse()
 	packs := flag.Args()
 	if len(packs) == 0 {
@@ -36,7 +38,7 @@ func main() {
 	}
 	var total score
 	for _, pack := range packs {
-		s, err := measure(os.Stdout, pack, *count, *seed, *effort)
+		s, err := measure(os.Stdout, pack, *count, *seed, *effort, *prove)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "mutate:", err)
 			os.Exit(2)
@@ -59,21 +61,28 @@ const (
 	tested
 	refuted
 	survived
+	proved  // to be as right as the original
+	unsound // it was proved, and then refuted
 	fates
 )
 
 type score [fates]int
 
 func (s score) percent() float64 {
-	return 100 * float64(s[tested]+s[refuted]) / float64(max(s[tested]+s[refuted]+s[survived], 1))
+	if s[unsound] > 0 {
+		return -1
+	}
+	decided := s[tested] + s[refuted] + s[proved]
+	return 100 * float64(decided) / float64(max(decided+s[survived], 1))
 }
 
 func (s score) String() string {
-	return fmt.Sprintf("%.1f%% caught: %d by test, %d more by verify, %d survived (%d did not load)", s.percent(), s[tested], s[refuted], s[survived], s[refused])
+	return fmt.Sprintf("%.1f%% decided: %d caught by test, %d refuted, %d proved, %d survived, %d proved and refuted (%d did not load)",
+		s.percent(), s[tested], s[refuted], s[proved], s[survived], s[unsound], s[refused])
 }
 
 // measure tries count mutants of a directory of rules, or all if count is negative.
-func measure(out io.Writer, pack string, count int, seed uint64, effort float64) (s score, err error) {
+func measure(out io.Writer, pack string, count int, seed uint64, effort float64, prove bool) (s score, err error) {
 	rules, err := rewriter.Load(pack)
 	if err != nil {
 		return s, err
@@ -81,6 +90,18 @@ func measure(out io.Writer, pack string, count int, seed uint64, effort float64)
 	verifier, err := rewriter.NewVerifier(0)
 	if err != nil {
 		return s, err
+	}
+	try := try
+	if prove {
+		prover, _ := rewriter.NewVerifier(0) // as it reads no file, it cannot fail
+		stop, err := prover.UseSolver(rewriter.SolverOptions{})
+		if err != nil {
+			return s, err
+		}
+		defer stop()
+		try = func(original *dsl.Program, m mutant, tester *rewriter.Verifier, effort float64) (fate, error) {
+			return tryProving(original, m, tester, prover, effort)
+		}
 	}
 	if name := failingTest(rules, ""); name != "" {
 		return s, fmt.Errorf("test %q of %s fails with no mutation", name, pack)
@@ -95,8 +116,8 @@ func measure(out io.Writer, pack string, count int, seed uint64, effort float64)
 		if err != nil {
 			return s, err
 		}
-		if s[f]++; f == survived || f == refuted {
-			outcome := map[fate]string{survived: "survived", refuted: "only verify caught"}[f]
+		if s[f]++; f >= survived || f == refuted && !prove {
+			outcome := map[fate]string{survived: "survived", refuted: "only verify caught", proved: "proved", unsound: "PROVED AND REFUTED"}[f]
 			fmt.Fprintf(out, "%v: %s: %s: %s -> %s\n", m.at, outcome, m.kind, strings.Join(strings.Fields(m.from), " "), strings.Join(strings.Fields(m.to), " "))
 		}
 	}
@@ -104,11 +125,7 @@ func measure(out io.Writer, pack string, count int, seed uint64, effort float64)
 }
 
 func try(original *dsl.Program, m mutant, verifier *rewriter.Verifier, effort float64) (fate, error) {
-	var loader rewriter.Loader
-	for _, file := range original.Files {
-		loader.AddText(file.Path, m.apply(file))
-	}
-	rules, err := loader.Load()
+	rules, err := load(original, m, true)
 	if err != nil {
 		return refused, nil
 	}

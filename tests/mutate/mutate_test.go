@@ -3,11 +3,13 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/rewrite/rewrite/tests/internal/tool"
 )
 
 func TestEachFate(t *testing.T) {
 	var out strings.Builder
-	got, err := measure(&out, "testdata", -1, 1, 1)
+	got, err := measure(&out, "testdata", -1, 1, 1, false)
 	// Without "k > 1", or with "k > 2", the rule is still right.
 	if want := (score{tested: 2, refuted: 1, survived: 2}); err != nil || got != want {
 		t.Errorf("got %v and error %v, want %v:\n%s", got, err, want, out.String())
@@ -17,13 +19,21 @@ func TestEachFate(t *testing.T) {
 	}
 }
 
+func TestTheProverDecidesEach(t *testing.T) {
+	tool.Need(t, "z3")
+	var out strings.Builder
+	if got, err := measure(&out, "testdata", -1, 1, 1, true); err != nil || got[refuted] < 2 || got[proved] < 2 || got.percent() != 100 {
+		t.Errorf("got %v and error %v:\n%s", got, err, out.String())
+	}
+}
+
 func TestASliceOfTheShippedRules(t *testing.T) {
 	if testing.Short() {
 		t.Skip("takes some seconds")
 	}
 	for _, pack := range shipped {
 		var out strings.Builder
-		if s, err := measure(&out, "../../"+pack, 10, 1, 0.2); err != nil || s.percent() < 70 {
+		if s, err := measure(&out, "../../"+pack, 10, 1, 0.2, false); err != nil || s.percent() < 70 {
 			t.Errorf("%s: %v, error %v\n%s", pack, s, err, out.String())
 		}
 	}
