@@ -180,8 +180,8 @@ func (r *reading) bitsKnown(question string, reg *register, width int) value {
 			count := r.Resize(answer, 64)
 			r.assume(r.Below(r.Sub(count, r.Int(1, 64)), r.Int(int64(width), 64)))
 			holds = func(x *smt.Expr) *smt.Expr {
-				x = r.SignExtend(x, 64)
-				return r.Equal(r.Row(term.SignExtend, x, r.Sub(r.Int(int64(width+1), 64), count)), x)
+				top := r.Not(r.Row(term.UnsignedShiftRight, r.Int(-1, width), answer))
+				return r.Not(r.Any(r.And(top, r.Xor(x, r.SignExtend(r.Sign(x), width)))))
 			}
 		}
 		if holds != nil {

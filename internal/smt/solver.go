@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/big"
 	"os/exec"
 	"path/filepath"
@@ -146,7 +147,7 @@ func (s *Solver) ask(script *script, limit time.Duration) (reply, error) {
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		r, err := p.converse(script, s.commands(script))
+		r, err := p.converse(script, s.commands(script, limit))
 		done <- outcome{r, err}
 	}()
 	select {
@@ -159,7 +160,7 @@ func (s *Solver) ask(script *script, limit time.Duration) (reply, error) {
 		}
 		p.stop()
 		return reply{}, o.err
-	case <-time.After(limit):
+	case <-time.After(limit + limit/4):
 		p.stop()
 		return reply{limit: limit}, nil
 	}
@@ -168,8 +169,9 @@ func (s *Solver) ask(script *script, limit time.Duration) (reply, error) {
 var valueText = regexp.MustCompile(`(?:#x([0-9a-fA-F]+)|#b([01]+)|\(_ bv([0-9]+) [0-9]+\)|(true|false))\s*\)\s*\)\s*$`)
 
 // commands starts afresh and asks a query. A reset takes z3 longer than most queries do, but after a
-// push it solves bit vectors far more slowly, unless it is told which tactic to use.
-func (s *Solver) commands(script *script) string {
+// push it solves bit vectors far more slowly, unless it is told which tactic to use. With its own
+// time limit, it also ends if this process is killed.
+func (s *Solver) commands(script *script, limit time.Duration) string {
 	if !s.isZ3 {
 		return "(reset)\n(set-option :produce-models true)\n(set-logic ALL)\n" + script.text.String() + "(check-sat)\n"
 	}
@@ -182,7 +184,7 @@ func (s *Solver) commands(script *script) string {
 	case hasFunctions:
 		tactic = "qfufbv"
 	}
-	return "(pop)\n(push)\n" + script.text.String() + "(check-sat-using " + tactic + ")\n"
+	return fmt.Sprintf("(pop)\n(push)\n%s(check-sat-using (try-for %s %d))\n", &script.text, tactic, min(limit.Milliseconds()+1, math.MaxInt32))
 }
 
 func (p *process) converse(s *script, commands string) (r reply, err error) {

@@ -30,7 +30,8 @@ type site struct {
 	write
 	meaning *semantics.Meaning
 	lane    int
-	offset  int // in the register
+	// part is the element, or the bit of a lane mask, of which the register has so many.
+	part, parts int
 	count   map[[2]int]int
 }
 
@@ -57,8 +58,8 @@ func (m *machine) end(st *program.Step) {
 // choose gives bits that may be any.
 func (m *machine) choose(width int) *smt.Expr {
 	s := &m.site
-	s.count[[2]int{s.lane, s.offset}]++
-	name := fmt.Sprint(s.write, s.lane, s.offset, s.count[[2]int{s.lane, s.offset}])
+	s.count[[2]int{s.lane, s.part}]++
+	name := fmt.Sprint(s.write, s.lane, s.part, s.count[[2]int{s.lane, s.part}])
 	twin := m.wrote[s.write]
 	switch {
 	case !m.isOriginal:
@@ -76,10 +77,10 @@ func (m *machine) choose(width int) *smt.Expr {
 		return m.Int(0, width)
 	}
 	bits := twin.lanes[s.lane%len(twin.lanes)].bits
-	if s.offset >= bits.Width {
-		return m.Int(0, width)
+	if size := bits.Width / max(s.parts, 1); size > 0 {
+		bits = m.Extract(bits, s.part*size, size)
 	}
-	return m.Resize(m.Extract(bits, s.offset, bits.Width-s.offset), width)
+	return m.Resize(bits, width)
 }
 
 // shownInPlaceOf gives what the rewritten function shows the world where the original shows a register, or else the last thing that it shows.

@@ -135,8 +135,8 @@ func (m *machine) assign(st *program.Step, f *formulas, results []semantics.Resu
 		}
 		isMask := st.PerLane && p.Kind != program.Vector
 		of := func(lane int) number {
-			if m.site.lane, m.site.offset = lane, element*p.Bits; isMask {
-				m.site.offset = lane
+			if m.site.lane, m.site.part, m.site.parts = lane, element, st.Places[r.Slot].Elements; isMask {
+				m.site.part, m.site.parts = lane, m.Lanes
 				return m.result(st, f, r, lane, 1)
 			}
 			return m.result(st, f, r, lane, p.Bits)
@@ -154,7 +154,7 @@ func (m *machine) assign(st *program.Step, f *formulas, results []semantics.Resu
 			m.eachTaking(st, f, of, func(lane int, takes *smt.Expr, v value) { m.put(&p, lane, takes, v) })
 		}
 	}
-	m.site.lane, m.site.offset = 0, 0
+	m.site.lane, m.site.part, m.site.parts = 0, 0, 0
 }
 
 func (m *machine) result(st *program.Step, f *formulas, r semantics.Result, lane, width int) number {
