@@ -137,7 +137,7 @@ func (a *attempt) solve(condition *smt.Expr) (smt.Answer, smt.Model) {
 const easyShift = 16
 
 // maxOdd is the most values of a constant that are looked for one by one.
-const maxOdd = 8
+const maxOdd = 16
 
 // fewValues lists those that the guards allow a constant, if nearly all lie next to a power of two.
 func (a *attempt) fewValues(constant *smt.Expr) (values []*smt.Expr, ok bool) {

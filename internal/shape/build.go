@@ -275,7 +275,7 @@ func (r *reading) operand(i *instr, k int, v value) (o operand) {
 		if format != mir.FloatFormatOfWidth(format.Bits()) {
 			giveUp("proofs do not model %s", format)
 		}
-		x := r.floats().Convert(r.float(v), format.Bits())
+		x := r.floats().Stored(r.float(v), format.Bits())
 		o.open = r.SignExtend(r.If(r.floats().IsNaN(x), r.variable("NaN", x.Width), x), 64)
 	case dsl.Int:
 		bits := info.Bits

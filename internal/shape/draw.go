@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/smt"
-	"github.com/rewrite/rewrite/internal/symbolic"
 )
 
 // draws is how often constants are drawn in search of some that meet the guards.
@@ -36,7 +35,7 @@ func (s *Shape) Draw(random *rand.Rand, number func(bits int) int64) (models []M
 		switch isConstant := strings.Contains(v.Name, "constant"); {
 		case isConstant && smt.FractionBits(v.Width) > 0 && random.IntN(4) == 0:
 			floats := []float64{0, 1, 2, 0.5, 3, math.Inf(1), 1e-40}
-			return symbolic.Floats{Builder: s.Builder}.Of(floats[random.IntN(len(floats))]*float64(1-2*random.IntN(2)), v.Width)
+			return s.FloatOf(floats[random.IntN(len(floats))]*float64(1-2*random.IntN(2)), v.Width)
 		case isConstant || v.Width > 8 && !strings.Contains(v.Name, "flags"):
 			return s.Int(number(v.Width), v.Width)
 		case random.IntN(2) == 0:

@@ -15,31 +15,35 @@ const (
 
 // breadth says how many kinds of register a reading tries, and how many instructions its calls may make up.
 type breadth struct {
-	widths []int
-	others []mir.LLT
-	calls  int
+	// widths are for the first type that is picked, and further for each later one.
+	widths, further []int
+	others          []mir.LLT
+	calls           int
 }
 
 // breadths lists some, the greatest first. They take in the numbers that the rule speaks of, as far as there is room.
 func (r *Reader) breadths() []*breadth {
 	vector := func(lanes, bits int) mir.LLT { return mir.LLT{Lanes: lanes, Bits: bits} }
 	others := []mir.LLT{{Pointer: true}, vector(2, 32), vector(3, 8), vector(2, 1), vector(4, 16), vector(2, 64)}
+	many, some, few := []int{1, 2, 3, 4, 5, 8, 16, 24, 32, 33, 64, 65, 128}, []int{1, 3, 8, 16, 32, 64, 65, 128}, []int{1, 6, 32, 64, 128}
 	all := []*breadth{
-		{[]int{1, 2, 3, 4, 5, 8, 16, 24, 32, 33, 64, 65, 128}, others, 6},
-		{[]int{1, 2, 5, 8, 16, 32, 64, 65, 128}, others[:4], 6},
-		{[]int{1, 3, 8, 32, 64, 128}, others[:3], 4},
-		{[]int{1, 6, 32, 128}, others[:2], 4},
-		{[]int{6, 32}, nil, 3},
+		{many, many, others, 6},
+		{many, few, others[:4], 6},
+		{some, []int{1, 3, 16, 128}, others[:3], 4},
+		{few, []int{1, 3, 64}, others[:2], 4},
+		{few, []int{3}, others[:2], 4},
+		{[]int{6, 32}, []int{3}, nil, 3},
 	}
-	for level, b := range all {
+	for level, b := range all[:len(all)-1] {
+		var spoken []int
 		for _, n := range r.Numbers {
 			for near := int64(-1); near <= 1; near++ {
-				if n > 2 && n+near <= maxBits && (near == 0 || level < 2) && level < len(all)-1 {
-					b.widths = append(b.widths, int(n+near))
+				if n > 2 && n+near <= maxBits && (near == 0 || level < 3) {
+					spoken = append(spoken, int(n+near))
 				}
 			}
 		}
-		b.widths = sorted(b.widths)
+		b.widths, b.further = sorted(slices.Concat(b.widths, spoken)), sorted(slices.Concat(b.further, spoken))
 	}
 	return all
 }
@@ -52,10 +56,14 @@ func (r *reading) pickType(withParts bool) mir.Sym {
 			types = append(types, t)
 		}
 	}
-	for _, bits := range r.breadth.widths {
+	widths, others := r.breadth.widths, r.breadth.others
+	if r.typeChoices > 0 {
+		widths, others = r.breadth.further, others[:min(len(others), 2)]
+	}
+	for _, bits := range widths {
 		add(mir.LLT{Bits: bits})
 	}
-	for _, t := range r.breadth.others {
+	for _, t := range others {
 		add(t)
 	}
 	for _, reg := range r.order {
@@ -63,7 +71,7 @@ func (r *reading) pickType(withParts bool) mir.Sym {
 		if add(t); t.Lanes > 0 {
 			add(mir.LLT{Bits: t.Bits})
 			add(mir.LLT{Bits: t.Bits * t.Lanes})
-			for _, bits := range []int{1, 8, 32, 64} {
+			for _, bits := range []int{1, 8, 64}[:min(len(r.breadth.further), 3)] {
 				add(mir.LLT{Bits: bits, Lanes: t.Lanes})
 			}
 		} else if withParts || r.breadth.others != nil {
@@ -117,7 +125,7 @@ func (r *reading) recipe() Recipe {
 			s.others = append(s.others, "short vectors")
 		case t.Pointer:
 			s.others = append(s.others, "pointers")
-		case t.Bits > 0 && reg == r.order[0] || t.Bits > 0 && slices.Contains(r.breadth.widths, t.Bits):
+		case t.Bits > 0 && !reg.isNew:
 			s.widths = append(s.widths, t.Bits)
 		case r.classOf(reg.Reg) != nil && r.classOf(reg.Reg).File != "":
 			s.classes = append(s.classes, r.classOf(reg.Reg).File)

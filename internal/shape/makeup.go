@@ -245,7 +245,7 @@ func (m *making) constant(k int, stated *dsl.PatternOperand) operand {
 		m.assume(m.encodable(op, k, m.Int(o.Imm, 64)))
 		return o
 	} else if stated.Value != nil && stated.Value.Type == dsl.Float && len(stated.Value.Reads) == 0 && o.Kind == mir.Float {
-		o.open = m.SignExtend(m.floats().Of(m.known(m.frame.slots, stated.Value).Float(), bits), 64)
+		o.open = m.SignExtend(m.FloatOf(m.known(m.frame.slots, stated.Value).Float(), bits), 64)
 		return o
 	}
 	o.open = m.SignExtend(m.variable("constant", min(cmp.Or(bits, 64), 64)), 64)

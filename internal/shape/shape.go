@@ -57,12 +57,14 @@ type Survey struct {
 	Incomplete string
 	// EveryWidth says that Widen can add the other widths up to 128 bits.
 	EveryWidth bool
+
+	breadth *breadth
 }
 
 // The most shapes that a survey has, and how many sequences of choices it may try, in multiples of those that it may have for one CPU.
 const (
 	shapesInAll     = 12
-	attemptsForEach = 30
+	attemptsForEach = 60
 )
 
 // Survey finds the shapes at the greatest breadth that gives no more than a number of them for any one CPU.
@@ -85,9 +87,9 @@ func (r *Reader) Survey(most int) Survey {
 
 // Widen gives the shapes at the widths that a survey with EveryWidth left out, if they are no more than a number.
 func (r *Reader) Widen(s Survey, most int) []Recipe {
-	b := &breadth{calls: s.Recipes[0].breadth.calls}
+	b := &breadth{calls: s.breadth.calls}
 	for bits := 1; bits <= maxBits; bits++ {
-		if !slices.Contains(s.Recipes[0].breadth.widths, bits) {
+		if !slices.Contains(s.breadth.widths, bits) {
 			b.widths = append(b.widths, bits)
 		}
 	}
@@ -120,8 +122,9 @@ func (r *Reader) surveyAt(b *breadth, most, inAll int) (s Survey, fits bool) {
 			}
 			reading := r.newReading(builder, Recipe{CPU: cpu, breadth: b, choices: choices})
 			if reading.read() {
-				s.Recipes, types = append(s.Recipes, reading.recipe()), max(types, reading.typeChoices)
+				s.Recipes = append(s.Recipes, reading.recipe())
 			}
+			types = max(types, reading.typeChoices)
 			for _, op := range reading.asked {
 				if !slices.Contains(asked, op) {
 					asked = append(asked, op)
@@ -130,7 +133,7 @@ func (r *Reader) surveyAt(b *breadth, most, inAll int) (s Survey, fits bool) {
 			s.Incomplete, choices = cmp.Or(s.Incomplete, reading.incomplete), reading.next()
 		}
 	}
-	s.EveryWidth = types == 1
+	s.EveryWidth, s.breadth = types == 1, b
 	return s, true
 }
 

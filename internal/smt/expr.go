@@ -172,14 +172,6 @@ func (b *Builder) Apply(name string, width int, args ...*Expr) *Expr {
 	return b.intern(Expr{op: opApply, Name: name, Width: width, Args: args})
 }
 
-// Float applies an operation on floats, whose result has a width.
-func (b *Builder) Float(op Op, width int, args ...*Expr) *Expr {
-	if op == FloatAdd || op == FloatMul || op == FloatFMA {
-		args[0], args[1] = ordered(args[0], args[1])
-	}
-	return b.node(op, width, args...)
-}
-
 // ordered puts the operands of a commutative operation in one order, with a constant last.
 func ordered(x, y *Expr) (*Expr, *Expr) {
 	if x.op == opConst || y.op != opConst && x.id > y.id {

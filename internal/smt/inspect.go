@@ -68,10 +68,10 @@ func (b *Builder) Conjuncts(width int, conditions ...*Expr) (all []*Expr) {
 	return all
 }
 
-// Factors lists the variables, of those that pass a test, which alone make up an operand of a hard multiplication or division.
+// Factors lists the variables, of those that pass a test, which alone make up an operand of hard arithmetic.
 func Factors(root *Expr, test func(*Expr) bool) (factors []*Expr) {
 	Walk(func(e *Expr) {
-		if !e.isHard() || e.op >= FloatAdd {
+		if !e.isHard() {
 			return
 		}
 		for _, arg := range e.Args {

@@ -32,7 +32,7 @@ type site struct {
 	lane    int
 	// part is the element, or the bit of a lane mask, of which the register has so many.
 	part, parts int
-	count   map[[2]int]int
+	count       map[[2]int]int
 }
 
 // begin prepares for the choices of a step.
@@ -55,8 +55,8 @@ func (m *machine) end(st *program.Step) {
 	}
 }
 
-// choose gives bits that may be any.
-func (m *machine) choose(width int) *smt.Expr {
+// choose gives bits that may be any. Those that they would usually be may be nil.
+func (m *machine) choose(width int, usual *smt.Expr) *smt.Expr {
 	s := &m.site
 	s.count[[2]int{s.lane, s.part}]++
 	name := fmt.Sprint(s.write, s.lane, s.part, s.count[[2]int{s.lane, s.part}])
@@ -70,6 +70,8 @@ func (m *machine) choose(width int) *smt.Expr {
 	}
 	if m.Chose = true; twin.meaning == s.meaning && m.Style == AsTwin {
 		return m.hidden(name, width)
+	} else if twin.lanes == nil && usual != nil && m.Style == AsTwin {
+		return usual
 	} else if twin.lanes == nil {
 		twin.lanes = m.shownInPlaceOf(s.register)
 	}
@@ -110,5 +112,5 @@ func (m *machine) settle(v value) *smt.Expr {
 	if v.free.IsZero() {
 		return v.bits
 	}
-	return m.Or(m.And(v.bits, m.Not(v.free)), m.And(m.choose(v.width()), v.free))
+	return m.Or(m.And(v.bits, m.Not(v.free)), m.And(m.choose(v.width(), nil), v.free))
 }

@@ -60,7 +60,7 @@ func (m *machine) unmodelled(st *program.Step, where *smt.Expr) {
 func (m *machine) gather(st *program.Step, element int) *formulas {
 	word := max(st.Word, 64)
 	f := &formulas{Builder: m.Builder, word: word, lanes: m.WaveSize, done: map[inLane]number{}}
-	f.choose = func() *smt.Expr { return m.choose(word) }
+	f.choose = func(usual *smt.Expr) *smt.Expr { return m.choose(word, usual) }
 	sources := map[int][]value{}
 	for _, slot := range append(st.Reads[:len(st.Reads):len(st.Reads)], st.Digested...) {
 		sources[slot] = m.snapshot(new(st.View(slot, element)), m.read)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/internal/smt"
 	"github.com/rewrite/rewrite/internal/term"
 )
@@ -15,17 +13,12 @@ import (
 // Floats builds what needs no rounding from a float's bits, which solvers do faster than from their own floats.
 type Floats struct{ *smt.Builder }
 
-// Of returns x, rounded to a format.
-func (f Floats) Of(x float64, width int) *smt.Expr {
-	return f.Const(new(big.Int).SetUint64(formula.Encode(x, width).Bits), width)
-}
-
 // Convert rounds a float to the format of a width.
 func (f Floats) Convert(x *smt.Expr, width int) *smt.Expr {
 	if x.Width == width {
 		return x
-	} else if n := x.Value(); n != nil {
-		return f.Of(formula.Decode(n.Uint64(), x.Width), width)
+	} else if x.Value() != nil {
+		return f.Float(smt.FloatConvert, width, x)
 	} else if narrow := f.within(x, width); narrow != nil && x.Width > width {
 		return narrow
 	}
@@ -56,15 +49,57 @@ func (f Floats) within(x *smt.Expr, width int) *smt.Expr {
 
 // Narrowest gives x in the narrowest format that holds it.
 func (f Floats) Narrowest(x float64) *smt.Expr {
-	double := f.Of(x, 64)
+	double := f.FloatOf(x, 64)
 	return cmp.Or(f.within(double, 16), f.within(double, 32), double)
 }
 
 func (f Floats) magnitude(x *smt.Expr) *smt.Expr { return f.Extract(x, 0, x.Width-1) }
 
-// IsNaN reports whether x is one.
+// has reports whether x is 0 or infinity, of either sign.
+func (f Floats) has(x *smt.Expr, magnitude float64) *smt.Expr {
+	if x.Op() == smt.FloatConvert && x.Args[0].Width < x.Width {
+		x = x.Args[0]
+	}
+	return f.Equal(f.magnitude(x), f.magnitude(f.FloatOf(magnitude, x.Width)))
+}
+
+// IsNaN reports whether x is one. For the result of an operation, its operands tell.
 func (f Floats) IsNaN(x *smt.Expr) *smt.Expr {
-	return f.Below(f.magnitude(f.Of(math.Inf(1), x.Width)), f.magnitude(x))
+	m, infinity := f.magnitude(x), math.Inf(1)
+	if len(m.Args) == 1 && m.Args[0].Width == x.Width && f.magnitude(m.Args[0]) == m && len(m.Args[0].Args) > 0 {
+		result := m.Args[0]
+		a, b := result.Args[0], result.Args[len(result.Args)-1]
+		switch result.Op() {
+		case smt.FloatConvert:
+			return f.IsNaN(a)
+		case smt.FloatAdd:
+			return f.Or(f.IsNaN(a), f.IsNaN(b), f.And(f.has(a, infinity), f.has(b, infinity), f.Xor(f.signOf(a), f.signOf(b))))
+		case smt.FloatMul:
+			return f.Or(f.IsNaN(a), f.IsNaN(b), f.And(f.has(a, infinity), f.has(b, 0)), f.And(f.has(a, 0), f.has(b, infinity)))
+		case smt.FloatDiv:
+			return f.Or(f.IsNaN(a), f.IsNaN(b), f.And(f.has(a, infinity), f.has(b, infinity)), f.And(f.has(a, 0), f.has(b, 0)))
+		}
+	}
+	return f.Below(f.magnitude(f.FloatOf(infinity, x.Width)), m)
+}
+
+// signOf gives that of a number.
+func (f Floats) signOf(x *smt.Expr) *smt.Expr {
+	if x.Op() == smt.FloatConvert {
+		x = x.Args[0]
+	}
+	return f.Sign(x)
+}
+
+// Stored gives x in the format of a width, where the sign of a NaN means nothing. The sign
+// of a product or quotient is taken apart from its magnitude, so that the solver need not find that out.
+func (f Floats) Stored(x *smt.Expr, width int) *smt.Expr {
+	if x = f.Convert(x, width); x.Op() != smt.FloatMul && x.Op() != smt.FloatDiv {
+		return x
+	}
+	a, b := x.Args[0], x.Args[1]
+	unsigned := f.Float(x.Op(), width, f.Exactly(term.FloatAbs, a), f.Exactly(term.FloatAbs, b))
+	return f.Concat(f.magnitude(unsigned), f.Xor(f.Sign(a), f.Sign(b)))
 }
 
 // precedes orders numbers, with -0.0 before 0.0.
@@ -97,11 +132,11 @@ func (f Floats) Exactly(op term.Op, args ...*smt.Expr) *smt.Expr {
 	case term.FloatGreaterOrEqual:
 		return f.Exactly(term.FloatLessOrEqual, y, x)
 	case term.FloatMin, term.FloatMax: // as in the table, the extreme infinity wins even over a NaN
-		extreme, first := f.Of(math.Inf(-1), width), f.precedes(x, y)
+		extreme, first := f.FloatOf(math.Inf(-1), width), f.precedes(x, y)
 		if op == term.FloatMax {
-			extreme, first = f.Of(math.Inf(1), width), f.precedes(y, x)
+			extreme, first = f.FloatOf(math.Inf(1), width), f.precedes(y, x)
 		}
-		return f.If(ordered, f.If(first, x, y), f.If(f.Or(f.Equal(x, extreme), f.Equal(y, extreme)), extreme, f.Of(math.NaN(), width)))
+		return f.If(ordered, f.If(first, x, y), f.If(f.Or(f.Equal(x, extreme), f.Equal(y, extreme)), extreme, f.FloatOf(math.NaN(), width)))
 	case term.Floor, term.Ceil, term.Trunc, term.RoundEven:
 		return f.Float(smt.FloatFloor+smt.Op(op-term.Floor), width, x)
 	case term.FloatToInt:
@@ -111,7 +146,7 @@ func (f Floats) Exactly(op term.Op, args ...*smt.Expr) *smt.Expr {
 }
 
 func (f Floats) saturated(x *smt.Expr) *smt.Expr {
-	fits := f.Below(f.magnitude(x), f.magnitude(f.Of(1<<63, x.Width)))
+	fits := f.Below(f.magnitude(x), f.magnitude(f.FloatOf(1<<63, x.Width)))
 	limit := f.If(f.Sign(x), f.Int(math.MinInt64, 64), f.Int(math.MaxInt64, 64))
 	return f.If(fits, f.Float(smt.FloatToSigned, 64, x), f.If(f.IsNaN(x), f.Int(0, 64), limit))
 }
@@ -173,7 +208,7 @@ func (f *formulas) rounded(t *term.Term, width, lane int) number {
 		return f.unknownFunction("fma", width, args)
 	}
 	n := f.value(t, lane)
-	n.bits = f.convert(n.bits, width)
+	n.bits = Floats{f.Builder}.Stored(n.bits, width)
 	return n
 }
 
@@ -181,7 +216,7 @@ func (f *formulas) rounded(t *term.Term, width, lane int) number {
 func (f *formulas) anyNaN(x *smt.Expr) *smt.Expr {
 	floats := Floats{f.Builder}
 	if isNaN := floats.IsNaN(x); !isNaN.IsZero() {
-		return f.If(isNaN, f.Or(f.Extract(f.choose(), 0, x.Width), floats.Of(math.NaN(), x.Width)), x)
+		return f.If(isNaN, f.Or(f.Extract(f.choose(nil), 0, x.Width), floats.FloatOf(math.NaN(), x.Width)), x)
 	}
 	return x
 }

@@ -18,7 +18,7 @@ type formulas struct {
 	word, lanes int
 	// slot gives an operand in a lane, and choose gives bits that may be any.
 	slot   func(slot, lane int) number
-	choose func() *smt.Expr
+	choose func(usual *smt.Expr) *smt.Expr
 	// part tells apart the pieces of an opaque result.
 	part string
 	// varies says that some term has asked for its lane, and guessed that it used an unknown function.
@@ -47,7 +47,7 @@ func (f *formulas) integer(n int64) *smt.Expr { return f.Int(n, f.word) }
 func (f *formulas) value(t *term.Term, lane int) number {
 	switch t.Op {
 	case term.Undefined:
-		return f.plain(f.choose())
+		return f.plain(f.choose(nil))
 	case term.Name:
 		return f.slot(t.Slot, lane)
 	}
@@ -97,10 +97,10 @@ func (f *formulas) compute(t *term.Term, lane int) number {
 		return f.from(n.bits, n, at)
 	case term.Freeze:
 		a := arg(0)()
-		return number{f.If(a.poison, f.choose(), a.bits), f.False, a.unknown}
+		return number{f.If(a.poison, f.choose(nil), a.bits), f.False, a.unknown}
 	case term.Loosen:
 		a, mask := arg(0)(), arg(1)()
-		return number{f.Or(f.And(a.bits, f.Not(mask.bits)), f.And(f.choose(), mask.bits)), a.poison, f.Or(a.unknown, mask.unknown)}
+		return number{f.Or(f.And(a.bits, f.Not(mask.bits)), f.And(f.choose(a.bits), mask.bits)), a.poison, f.Or(a.unknown, mask.unknown)}
 	case term.Encode:
 		n := f.rounded(t.Args[0], int(t.Int), lane)
 		n.bits = f.anyNaN(n.bits)
@@ -110,7 +110,7 @@ func (f *formulas) compute(t *term.Term, lane int) number {
 	case term.ShiftLeft:
 		if t.Args[0].Op == term.Undefined { // the same values, with each chosen bit where it ends up
 			n := arg(1)()
-			return f.from(f.And(f.choose(), f.Row(t.Op, f.integer(-1), n.bits)), n)
+			return f.from(f.And(f.choose(nil), f.Row(t.Op, f.integer(-1), n.bits)), n)
 		}
 	}
 	args := f.values(t.Args, lane)
@@ -119,7 +119,7 @@ func (f *formulas) compute(t *term.Term, lane int) number {
 	}
 	n := f.from(f.Row(t.Op, bitsOf(args)...), args...)
 	if t.Op.Meaning().Refusal != nil {
-		n.bits = f.If(f.Any(args[1].bits), n.bits, f.choose())
+		n.bits = f.If(f.Any(args[1].bits), n.bits, f.choose(nil))
 	}
 	return n
 }

@@ -19,7 +19,7 @@ import (
 
 // The size of a rule's proof.
 const (
-	shapesPerCPU = 700 // at the default effort; with more, fewer types are tried
+	shapesPerCPU = 300 // at the default effort; with more, fewer types are tried
 	maxRetries   = 4   // counterexamples of a shape on which the engine does not fire
 	maxTimeOuts  = 8   // after the first, the solver has a tenth of its time
 	maxOpen      = 40  // shapes that stay undecided before the rest go untried
@@ -59,8 +59,8 @@ func (s *search) newProof() *proof {
 func (p *proof) widen() (from int) {
 	from = len(p.Recipes)
 	isInTheWay := func(r shapeResult) bool { return !r.tried || r.isHard || r.reason != "" || r.refutation != nil }
-	if p.EveryWidth && p.Incomplete == "" && from > 0 && !slices.ContainsFunc(p.results, isInTheWay) {
-		p.Recipes = append(p.Recipes, p.reader.Widen(p.Survey, int(2*shapesPerCPU*p.job.Effort))...)
+	if p.EveryWidth && p.Incomplete == "" && !slices.ContainsFunc(p.results, isInTheWay) {
+		p.Recipes = append(p.Recipes, p.reader.Widen(p.Survey, int(4*shapesPerCPU*max(p.job.Effort, 1)))...)
 		p.results = append(p.results, make([]shapeResult, len(p.Recipes)-from)...)
 	}
 	return from
@@ -255,7 +255,7 @@ func (a *shapeAttempt) buildsInvalid(witness smt.Model) error {
 	before, _ := a.Instance(a.constants(witness), shape.Quiet)
 	after, firings, err := a.rewrite(a.subject(before, true), 1, true)
 	if err != nil || len(firings) == 0 {
-		if a.Guessed != "" {
+		if a.meets = false; a.Guessed != "" {
 			a.reason = "it relies on " + a.Guessed + ", which has no term"
 		}
 		return nil
