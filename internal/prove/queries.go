@@ -166,7 +166,7 @@ func (a *attempt) fewValues(constant *smt.Expr) (values []*smt.Expr, ok bool) {
 	return nil, false
 }
 
-const casesAtOnce = 8
+const casesAtOnce = 4
 
 // byCases solves a condition for each value of a constant.
 func (a *attempt) byCases(condition, constant *smt.Expr, values []*smt.Expr) (smt.Answer, smt.Model) {

@@ -19,6 +19,7 @@ type breadth struct {
 	widths, further []int
 	others          []mir.LLT
 	calls           int
+	isLast          bool // there is no narrower one to fall back on
 }
 
 // breadths lists some, the greatest first. They take in the numbers that the rule speaks of, as far as there is room.
@@ -27,12 +28,12 @@ func (r *Reader) breadths() []*breadth {
 	others := []mir.LLT{{Pointer: true}, vector(2, 32), vector(3, 8), vector(2, 1), vector(4, 16), vector(2, 64)}
 	many, some, few := []int{1, 2, 3, 4, 5, 8, 16, 24, 32, 33, 64, 65, 128}, []int{1, 3, 8, 16, 32, 64, 65, 128}, []int{1, 6, 32, 64, 128}
 	all := []*breadth{
-		{many, many, others, 6},
-		{many, few, others[:4], 6},
-		{some, []int{1, 3, 16, 128}, others[:3], 4},
-		{few, []int{1, 3, 64}, others[:2], 4},
-		{few, []int{3}, others[:2], 4},
-		{[]int{6, 32}, []int{3}, nil, 3},
+		{many, many, others, 6, false},
+		{many, few, others[:4], 6, false},
+		{some, []int{1, 3, 16, 128}, others[:3], 4, false},
+		{few, []int{1, 3, 64}, others[:2], 4, false},
+		{few, []int{3}, others[:2], 4, false},
+		{[]int{6, 32}, []int{3}, nil, 3, true},
 	}
 	for level, b := range all[:len(all)-1] {
 		var spoken []int

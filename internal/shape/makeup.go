@@ -362,7 +362,7 @@ func memoryOperand(op *targets.Opcode, bits int) string {
 
 // bitsOf gives the width of a register, or of its elements.
 func (r *reading) bitsOf(o operand) int {
-	setting, _ := program.NewSetting(r.Set, r.CPU.Subtarget) // a fault shows when the shape runs
+	setting := r.CPU.setting()
 	if _, bits, ok := r.Set.Target.SubRegIndex(o.Sub); ok && o.Sub != 0 {
 		return bits
 	} else if setting == nil || o.Kind != mir.Register || o.Reg == mir.NoReg {
@@ -376,7 +376,9 @@ func (r *reading) bitsOf(o operand) int {
 // meaning gives that of an instruction with its flags and constants open.
 func (r *reading) meaning(i *instr) *semantics.Meaning {
 	in := semantics.Instance{Instr: r.asMIR(i), OpenFlags: ^semantics.Licences}
-	in.Lanes, _ = r.Set.Lanes(r.CPU.Subtarget)
+	if setting := r.CPU.setting(); setting != nil {
+		in.Lanes = setting.WaveSize
+	}
 	in.Widths = make([]int, len(in.Instr.Ops))
 	for k, o := range in.Instr.Ops {
 		if in.Widths[k] = r.bitsOf(operand{Operand: o}); k < i.explicit && i.operands[k].open != nil {

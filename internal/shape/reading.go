@@ -117,6 +117,15 @@ func (r *reading) next() []int {
 	return nil
 }
 
+// progress estimates the share of all readings that have been made with this one.
+func (r *reading) progress() float64 {
+	share := 1.0
+	for k, ways := range slices.Backward(r.options) {
+		share = (float64(r.choices[k]) + share) / float64(ways)
+	}
+	return share
+}
+
 func (r *reading) variable(name string, width int) *smt.Expr {
 	r.variables++
 	return r.Var(fmt.Sprint(symbolic.ConstantPrefix, name, " ", r.variables), width)

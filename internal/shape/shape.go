@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/internal/smt"
 	"github.com/rewrite/rewrite/targets"
@@ -48,6 +49,8 @@ type Recipe struct {
 type CPU struct {
 	*targets.Subtarget
 	Attributes string
+
+	setting func() *program.Setting // nil for a fault in the semantics, which shows when a shape runs
 }
 
 // Survey is the shapes of a rule.
@@ -87,7 +90,7 @@ func (r *Reader) Survey(most int) Survey {
 
 // Widen gives the shapes at the widths that a survey with EveryWidth left out, if they are no more than a number.
 func (r *Reader) Widen(s Survey, most int) []Recipe {
-	b := &breadth{calls: s.breadth.calls}
+	b := &breadth{calls: s.breadth.calls, isLast: true}
 	for bits := 1; bits <= maxBits; bits++ {
 		if !slices.Contains(s.breadth.widths, bits) {
 			b.widths = append(b.widths, bits)
@@ -123,6 +126,9 @@ func (r *Reader) surveyAt(b *breadth, most, inAll int) (s Survey, fits bool) {
 			reading := r.newReading(builder, Recipe{CPU: cpu, breadth: b, choices: choices})
 			if reading.read() {
 				s.Recipes = append(s.Recipes, reading.recipe())
+			}
+			if count := len(s.Recipes) - first; !b.isLast && count > most/4 && float64(count) > 3*float64(most)*reading.progress() {
+				return s, false // it is on its way to too many
 			}
 			types = max(types, reading.typeChoices)
 			for _, op := range reading.asked {
@@ -160,7 +166,10 @@ func cpusOf(set *semantics.Set) []*CPU {
 		for _, attributes := range append([]string{""}, set.Examples.Attributes...) {
 			for _, name := range names {
 				if cpu, err := set.Target.Subtarget(name, attributes); err == nil {
-					cpus = append(cpus, &CPU{cpu, attributes})
+					cpus = append(cpus, &CPU{cpu, attributes, sync.OnceValue(func() *program.Setting {
+						setting, _ := program.NewSetting(set, cpu)
+						return setting
+					})})
 				}
 			}
 		}

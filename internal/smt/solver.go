@@ -102,11 +102,16 @@ func (s *Solver) Solve(q Query, limit time.Duration) (Answer, Model, error) {
 	return Some, script.model(r.values), nil
 }
 
+// lifetime is how long one process works. z3 keeps much of what it has made, and grows slow.
+const lifetime = 500 * time.Millisecond
+
 // process is a running solver.
 type process struct {
 	*exec.Cmd
 	in  io.Writer
 	out *bufio.Reader
+	// busy is the time that it has worked.
+	busy time.Duration
 }
 
 func (s *Solver) take() (*process, error) {
@@ -127,7 +132,7 @@ func (s *Solver) take() (*process, error) {
 	if err == nil && s.isZ3 {
 		_, err = io.WriteString(in, "(push)\n")
 	}
-	return &process{command, in, bufio.NewReader(out)}, err
+	return &process{Cmd: command, in: in, out: bufio.NewReader(out)}, err
 }
 
 func (p *process) stop() {
@@ -145,21 +150,21 @@ func (s *Solver) ask(script *script, limit time.Duration) (reply, error) {
 		reply
 		err error
 	}
-	done := make(chan outcome, 1)
+	done, start := make(chan outcome, 1), time.Now()
 	go func() {
 		r, err := p.converse(script, s.commands(script, limit))
 		done <- outcome{r, err}
 	}()
 	select {
 	case o := <-done:
-		if o.limit = limit; o.err == nil {
+		if o.limit, p.busy = limit, p.busy+time.Since(start); o.err == nil && p.busy < lifetime {
 			s.lock.Lock()
 			defer s.lock.Unlock()
 			s.idle = append(s.idle, p)
-			return o.reply, nil
+		} else {
+			p.stop()
 		}
-		p.stop()
-		return reply{}, o.err
+		return o.reply, o.err
 	case <-time.After(limit + limit/4):
 		p.stop()
 		return reply{limit: limit}, nil

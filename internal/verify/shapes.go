@@ -15,15 +15,18 @@ import (
 	"github.com/rewrite/rewrite/internal/smt"
 	"github.com/rewrite/rewrite/internal/symbolic"
 	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
 )
 
 // The size of a rule's proof.
 const (
-	shapesPerCPU = 300 // at the default effort; with more, fewer types are tried
-	maxRetries   = 4   // counterexamples of a shape on which the engine does not fire
-	maxTimeOuts  = 8   // after the first, the solver has a tenth of its time
-	maxOpen      = 40  // shapes that stay undecided before the rest go untried
-	maxCrossed   = 12  // shapes on which the engine's result is held against the reader's
+	shapesPerCPU   = 300  // at the default effort; with more, fewer types are tried
+	shapesSearched = 1200 // of a rule that cannot be proved
+	laneCost       = 20   // how many times as long a shape takes with lanes
+	maxRetries     = 4    // counterexamples of a shape on which the engine does not fire
+	maxTimeOuts    = 8    // after the first, the solver has a tenth of its time
+	maxOpen        = 12   // shapes that stay undecided before the rest go untried
+	maxCrossed     = 12   // shapes on which the engine's result is held against the reader's
 )
 
 // Unmeetable is why a rule that can never fire is not proved.
@@ -69,6 +72,14 @@ func (p *proof) widen() (from int) {
 // work proves the shape of a number.
 func (p *proof) work(b *bench, k int) (err error) {
 	if int64(k) > p.first.Load() || p.timeOuts.Load() >= maxTimeOuts || p.opens.Load() >= maxOpen {
+		return nil
+	}
+	// Once there can be no proof, the rest is only a search for a counterexample.
+	most := shapesSearched
+	if p.model.set.Wave.Mask != mir.NoReg {
+		most /= laneCost
+	}
+	if (p.Incomplete != "" || p.opens.Load() > 0) && k%(len(p.Recipes)/most+1) != 0 {
 		return nil
 	}
 	a := &shapeAttempt{bench: b, proof: p, recipe: p.Recipes[k], prover: *b.Prover}

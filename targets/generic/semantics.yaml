@@ -22,8 +22,8 @@ functions:
   subOverflows(a, b, c, n): bit(bitand(bitxor(a, b), bitxor(a, a - b - c)), n - 1)
   umulOverflows(a, b): zext(uhigh(a, b, width(a)), width(a)) != 0
   smulOverflows(a, b): sext(shigh(signed(a), signed(b), width(a)), width(a)) != bitshr(sext(a * b, width(a)), wordBits - 1)
-  ushlOverflows(a, n): bitushr(zext(bitshl(a, n), width(a)), n) != a
-  sshlOverflows(a, n): bitshr(sext(bitshl(a, n), width(a)), n) != signed(a)
+  ushlOverflows(a, n): bitand(a, bitnot(bitushr(ones(width(a)), n))) != 0
+  sshlOverflows(a, n): bitand(bitxor(signed(a), bitshr(signed(a), wordBits - 1)), bitnot(bitushr(ones(width(a) - 1), n))) != 0
   limitLike(a): 'signed(a) < 0 ? least(width(a)) : most(width(a))'
   tooFar(a, n): ule(width(a), n)
   funnel(high, low, n): bitor(bitshl(high, n), bitushr(low, width(low) - n))
