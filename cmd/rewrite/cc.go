@@ -25,8 +25,7 @@ func init() {
 			"rewrite cc -rules builtin -rules mine.rules -coverage cov/ -- clang++-22 -x hip --offload-arch=gfx942 -O3 -c kernel.hip",
 			`make CC="rewrite cc -rules $PWD/mine.rules -- clang-22"`,
 		},
-		setup:   setupCC,
-		inBuild: true,
+		setup: setupCC,
 	}
 }
 

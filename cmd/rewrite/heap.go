@@ -14,7 +14,7 @@ const (
 )
 
 // prepareHeap cuts the two costs that dominate a run of a tenth of a second: page faults and collections.
-// Huge pages pay only if MIR is to be streamed, from a file or from a compiler.
+// Huge pages pay only if MIR is to be streamed.
 func prepareHeap(streams bool) {
 	if os.Getenv("GOGC") != "" {
 		return

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -38,8 +37,6 @@ type command struct {
 	setup func(flags *flag.FlagSet) func(args []string) error
 	// otherFlags, if set, names the flag that is given each one that the command does not know.
 	otherFlags string
-	// inBuild says that it runs once for each file of a build, and takes turns with the compiler.
-	inBuild bool
 }
 
 // commands has the main job under "".
@@ -62,10 +59,7 @@ func run(args []string) int {
 		printError(errors.New(spell.Unknown("subcommand or file", args[0], maps.Keys(commands)) + " (see rewrite -help)"))
 		return exitError
 	}
-	if commands[name].inBuild && os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1) // it answers one message at a time, and each would wake a second thread for nothing
-	}
-	prepareHeap(name == "" || commands[name].inBuild)
+	prepareHeap(name == "")
 	flags := flag.NewFlagSet(strings.TrimSpace("rewrite "+name), flag.ContinueOnError)
 	body := commands[name].setup(flags)
 	args, err := parseFlags(flags, args, commands[name].otherFlags)

@@ -22,7 +22,6 @@ func init() {
 		summary:  "Serve the plug-in, which runs this with $REWRITE_FLAGS when there is no launcher.",
 		examples: []string{`REWRITE_FLAGS="-rules mine.rules -stats" llc-22 -load-pass-plugin="$(rewrite plugin)" main.ll`},
 		setup:    setupEngine,
-		inBuild:  true,
 	}
 }
 
