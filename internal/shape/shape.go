@@ -62,12 +62,14 @@ type Survey struct {
 	EveryWidth bool
 
 	breadth *breadth
+	isTyped bool
 }
 
 // The most shapes that a survey has, and how many sequences of choices it may try, in multiples of those that it may have for one CPU.
 const (
 	shapesInAll     = 12
 	attemptsForEach = 60
+	callsPerAttempt = 4 // that count as one more
 )
 
 // Survey finds the shapes at the greatest breadth that gives no more than a number of them for any one CPU.
@@ -79,14 +81,23 @@ func (r *Reader) Survey(most int) Survey {
 		return Survey{Incomplete: "it works on physical registers"}
 	}
 	all := r.breadths()
+	var wide Survey
 	for _, b := range all[:len(all)-1] {
-		if s, fits := r.surveyAt(b, most, shapesInAll*most); fits {
-			return s
+		var fits bool
+		if wide, fits = r.surveyAt(b, most, shapesInAll*most); fits {
+			return wide
+		} else if wide.Incomplete != tooMany || !wide.isTyped {
+			break // fewer types would not help
 		}
 	}
-	s, _ := r.surveyAt(all[len(all)-1], 4*most, shapesInAll*most)
+	s, _ := r.surveyAt(all[len(all)-1], 4*most, 2*shapesInAll*most)
+	if wide.Incomplete != tooMany {
+		s.Incomplete = wide.Incomplete
+	}
 	return s
 }
+
+const tooMany = "it has too many shapes"
 
 // Widen gives the shapes at the widths that a survey with EveryWidth left out, if they are no more than a number.
 func (r *Reader) Widen(s Survey, most int) []Recipe {
@@ -118,25 +129,30 @@ func (r *Reader) surveyAt(b *breadth, most, inAll int) (s Survey, fits bool) {
 		}
 		done = append(done, cpu)
 		first := len(s.Recipes)
-		for choices, attempts := []int{}, 0; choices != nil; attempts++ {
-			if attempts > attemptsForEach*most || len(s.Recipes) >= inAll || len(s.Recipes)-first > most {
-				s.Incomplete = "it has too many shapes"
-				return s, false
-			}
+		for choices, attempts := []int{}, 0; choices != nil; {
 			reading := r.newReading(builder, Recipe{CPU: cpu, breadth: b, choices: choices})
 			if reading.read() {
 				s.Recipes = append(s.Recipes, reading.recipe())
 			}
-			if count := len(s.Recipes) - first; !b.isLast && count > most/4 && float64(count) > 3*float64(most)*reading.progress() {
-				return s, false // it is on its way to too many
-			}
-			types = max(types, reading.typeChoices)
 			for _, op := range reading.asked {
 				if !slices.Contains(asked, op) {
 					asked = append(asked, op)
 				}
 			}
-			s.Incomplete, choices = cmp.Or(s.Incomplete, reading.incomplete), reading.next()
+			types, attempts = max(types, reading.typeChoices), attempts+1+reading.calls/callsPerAttempt
+			s.Incomplete, s.isTyped, choices = cmp.Or(s.Incomplete, reading.incomplete), types > 0, reading.next()
+			count := len(s.Recipes) - first
+			willBeTooMany := s.isTyped && count > most/4 && float64(count) > 3*float64(most)*reading.progress()
+			if attempts > attemptsForEach*most || len(s.Recipes) > inAll || count > most || !b.isLast && (willBeTooMany || s.Incomplete != "") {
+				s.Incomplete = cmp.Or(s.Incomplete, tooMany)
+				return s, false
+			}
+			if s.Incomplete != "" && !s.isTyped && attempts > most {
+				return s, false // they serve only to look for a counterexample
+			}
+		}
+		if s.Incomplete != "" {
+			break
 		}
 	}
 	s.EveryWidth, s.breadth = types == 1, b
