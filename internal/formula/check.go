@@ -251,7 +251,7 @@ func (c *checker) Special(_ ast.Node, name string, op term.Op, args []*term.Term
 // recode checks decode and encode, whose width must be that of a format.
 func (c *checker) recode(name string, t, width *term.Term) *term.Term {
 	bits, _ := Constant(width)
-	if fractionBits(int(bits)) == 0 {
+	if FractionBits(int(bits)) == 0 {
 		return c.fail(ErrUnknown)
 	} else if name == "decode" {
 		return &term.Term{Op: term.Decode, Type: term.Float, Args: []*term.Term{t}, Int: int64(bits)}

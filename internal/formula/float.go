@@ -2,8 +2,8 @@ package formula
 
 import "math"
 
-// fractionBits returns those of the IEEE 754 binary format of a width, or 0 if there is none.
-func fractionBits(width int) int {
+// FractionBits returns those of the IEEE 754 binary format of a width, or 0 if there is none.
+func FractionBits(width int) int {
 	switch width {
 	case 16:
 		return 10
@@ -43,7 +43,7 @@ func Decode(bits uint64, width int) float64 {
 func Encode(f float64, width int) Value {
 	switch {
 	case math.IsNaN(f):
-		payload := Mask(fractionBits(width) - 1)
+		payload := Mask(FractionBits(width) - 1)
 		return Value{Bits: Mask(width-1) &^ payload, Undefined: payload | 1<<(width-1)}
 	case width == 64:
 		return Value{Bits: math.Float64bits(f)}

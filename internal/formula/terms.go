@@ -31,7 +31,7 @@ func Sized(t *term.Term, width int) *term.Term {
 // Encoded gives the bits of a float term at a width, and any other term as it is.
 // It fails if no format has that width.
 func Encoded(t *term.Term, width int) (*term.Term, bool) {
-	if fractionBits(width) == 0 || !isFloat(t) {
+	if FractionBits(width) == 0 || !isFloat(t) {
 		return t, !isFloat(t)
 	} else if t.Op == term.Decode && t.Width == width {
 		return t.Args[0], true // an operand that is passed on keeps its bits, also those of a NaN

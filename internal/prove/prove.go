@@ -19,8 +19,11 @@ import (
 // Prover is safe for concurrent use.
 type Prover struct {
 	*smt.Solver
-	Limit time.Duration // for each query
+	// Limit is the time for each query. All those of one problem together have limitsInAll times as much.
+	Limit time.Duration
 }
+
+const limitsInAll = 5
 
 // Verdict is the outcome of an attempt.
 type Verdict uint8
@@ -65,8 +68,9 @@ type attempt struct {
 	*symbolic.Problem
 	replay  Replay
 	wasHard bool
-	isSplit bool  // on the amount of a shift
-	refusal error // of a query, by the solver
+	spent   time.Duration // by the solver
+	isSplit bool          // on the amount of a shift
+	refusal error         // of a query, by the solver
 	err     error
 }
 

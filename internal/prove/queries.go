@@ -6,21 +6,23 @@ import (
 	"math/big"
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/rewrite/rewrite/internal/smt"
 	"github.com/rewrite/rewrite/internal/symbolic"
 )
 
 func (a *attempt) ask(q smt.Query) (smt.Answer, smt.Model) {
-	if a.err != nil {
+	if a.err != nil || a.spent > limitsInAll*a.Limit {
 		return smt.NoAnswer, smt.Model{}
 	}
 	limit := a.Limit
 	if a.Pair.Licences != 0 && q.Condition.Hard && !q.Rough {
 		limit /= 10 // it is likely to be a search for a difference that the flags allow
 	}
+	start := time.Now()
 	answer, model, err := a.Solve(q, limit)
-	if errors.Is(err, smt.ErrRefused) {
+	if a.spent += time.Since(start); errors.Is(err, smt.ErrRefused) {
 		a.refusal = err
 	} else {
 		a.err = err

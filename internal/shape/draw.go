@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/internal/smt"
 )
 
@@ -33,7 +34,7 @@ func (s *Shape) Draw(random *rand.Rand, number func(bits int) int64) (models []M
 	allows := func(a assignment) bool { return !s.Substitute(given, maps.Clone(a)).IsZero() }
 	draw := func(v *smt.Expr) *smt.Expr {
 		switch isConstant := strings.Contains(v.Name, "constant"); {
-		case isConstant && smt.FractionBits(v.Width) > 0 && random.IntN(4) == 0:
+		case isConstant && formula.FractionBits(v.Width) > 0 && random.IntN(4) == 0:
 			floats := []float64{0, 1, 2, 0.5, 3, math.Inf(1), 1e-40}
 			return s.FloatOf(floats[random.IntN(len(floats))]*float64(1-2*random.IntN(2)), v.Width)
 		case isConstant || v.Width > 8 && !strings.Contains(v.Name, "flags"):

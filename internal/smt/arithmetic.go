@@ -44,7 +44,10 @@ func (b *Builder) Less(x, y *Expr) *Expr {
 	return b.node(opLess, 1, x, y)
 }
 
-var rows = [...]term.Op{opAdd: term.Add, opSub: term.Subtract, opMul: term.Multiply, opUDiv: term.UnsignedDivide, opURem: term.UnsignedRemainder, opSDiv: term.Divide}
+var rows = [...]term.Op{
+	opAnd: term.BitAnd, opOr: term.BitOr, opXor: term.BitXor, opAdd: term.Add, opSub: term.Subtract, opMul: term.Multiply,
+	opUDiv: term.UnsignedDivide, opURem: term.UnsignedRemainder, opSDiv: term.Divide,
+}
 
 // exponent returns n if e is the constant 2^n, and otherwise -1.
 func (e *Expr) exponent() int {

@@ -198,6 +198,9 @@ func (b *Builder) piecewise(ends []int, x, y *Expr, op func(x, y *Expr) *Expr) (
 func (b *Builder) Not(x *Expr) *Expr {
 	switch x.op {
 	case opConst:
+		if x.Width == 1 {
+			return b.Bool(x.IsZero())
+		}
 		return b.Const(new(big.Int).Not(x.value), x.Width)
 	case opNot:
 		return x.Args[0]
@@ -236,8 +239,6 @@ func (b *Builder) bitwise(op Op, x, y *Expr) *Expr {
 	x, y = ordered(x, y)
 	opposite := x.op == opNot && x.Args[0] == y || y.op == opNot && y.Args[0] == x
 	switch {
-	case x.op == opConst:
-		return b.Const(map[Op]term.Op{opAnd: term.BitAnd, opOr: term.BitOr, opXor: term.BitXor}[op].Wide(x.Width, x.value, y.value), x.Width)
 	case op == opAnd && (y.IsZero() || opposite), op == opXor && x == y:
 		return b.Int(0, x.Width)
 	case op == opOr && y.IsOnes(), opposite:
@@ -246,6 +247,8 @@ func (b *Builder) bitwise(op Op, x, y *Expr) *Expr {
 		return x
 	case y.IsOnes():
 		return b.Not(x)
+	case x.op == opConst:
+		return b.Const(rows[op].Wide(x.Width, x.value, y.value), x.Width)
 	case x.Width == 1:
 		return b.node(op, 1, x, y)
 	}

@@ -68,10 +68,11 @@ type Expr struct {
 	// Hard says that it holds arithmetic on which solvers are slow.
 	Hard bool
 
-	op    Op
-	id    uint32
-	low   int
-	value *big.Int
+	op     Op
+	isOnes bool
+	id     uint32
+	low    int
+	value  *big.Int
 }
 
 // Op returns what e does.
@@ -90,9 +91,7 @@ func (e *Expr) IsPieced() bool { return len(e.pieces()) > 8 }
 func (e *Expr) IsZero() bool { return e.op == opConst && e.value.Sign() == 0 }
 
 // IsOnes reports whether e is a constant with every bit set, as true is.
-func (e *Expr) IsOnes() bool {
-	return e.op == opConst && e.value.BitLen() == e.Width && e.value.Cmp(term.WideMask(e.Width)) == 0
-}
+func (e *Expr) IsOnes() bool { return e.isOnes }
 
 // isHard reports whether e's own operation is slow to solve.
 func (e *Expr) isHard() bool {
@@ -108,12 +107,13 @@ type Builder struct {
 
 	known map[string]*Expr
 	parts map[part]*Expr
+	ints  map[[2]int64]*Expr // by value and width
 	key   []byte
 }
 
 // NewBuilder returns a Builder.
 func NewBuilder() *Builder {
-	b := &Builder{known: map[string]*Expr{}, parts: map[part]*Expr{}}
+	b := &Builder{known: map[string]*Expr{}, parts: map[part]*Expr{}, ints: map[[2]int64]*Expr{}}
 	b.False, b.True = b.Int(0, 1), b.Int(1, 1)
 	return b
 }
@@ -131,12 +131,15 @@ func (b *Builder) intern(e Expr) *Expr {
 			key = binary.LittleEndian.AppendUint64(key, uint64(word))
 		}
 	}
-	if b.key = key; b.known[string(key)] == nil {
-		made := new(e)
+	b.key = key
+	made := b.known[string(key)]
+	if made == nil {
+		made = new(e)
+		made.isOnes = e.value != nil && e.value.BitLen() == e.Width && e.value.Cmp(term.WideMask(e.Width)) == 0
 		made.id, made.Hard = uint32(len(b.known)), e.isHard() || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Hard })
 		b.known[string(key)] = made
 	}
-	return b.known[string(key)]
+	return made
 }
 
 func (b *Builder) node(op Op, width int, args ...*Expr) *Expr {
@@ -152,7 +155,14 @@ func (b *Builder) Const(n *big.Int, width int) *Expr {
 }
 
 // Int returns n at a width.
-func (b *Builder) Int(n int64, width int) *Expr { return b.Const(big.NewInt(n), width) }
+func (b *Builder) Int(n int64, width int) *Expr {
+	e := b.ints[[2]int64{n, int64(width)}]
+	if e == nil {
+		e = b.Const(big.NewInt(n), width)
+		b.ints[[2]int64{n, int64(width)}] = e
+	}
+	return e
+}
 
 // Bool returns a truth value.
 func (b *Builder) Bool(holds bool) *Expr {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/internal/term"
 )
 
@@ -197,10 +198,9 @@ func (s *script) unknownFunction(e *Expr) string {
 	return value
 }
 
-// FractionBits returns those of the IEEE 754 binary format of a width: 16, 32 or 64.
-func FractionBits(width int) int { return map[int]int{16: 10, 32: 23, 64: 52}[width] }
-
-func format(width int) string { return fmt.Sprint(width-1-FractionBits(width), FractionBits(width)+1) }
+func format(width int) string {
+	return fmt.Sprint(width-1-formula.FractionBits(width), formula.FractionBits(width)+1)
+}
 
 func (s *script) asFloat(e *Expr) string {
 	if e.op >= FloatAdd && e.op != FloatToSigned {
@@ -223,7 +223,7 @@ func (s *script) float(e *Expr, name string) {
 		bits = name + "b"
 		fmt.Fprintf(&s.text, "(declare-const %s %s)\n(assert (= ((_ to_fp %s) %[1]s) %[4]sf))\n", bits, sortOf(e.Width), format(e.Width), name)
 	}
-	nan := new(big.Int).AndNot(term.WideMask(e.Width-1), term.WideMask(FractionBits(e.Width)-1))
+	nan := new(big.Int).AndNot(term.WideMask(e.Width-1), term.WideMask(formula.FractionBits(e.Width)-1))
 	s.define(e, name, sortOf(e.Width), fmt.Sprintf("(ite (fp.isNaN %sf) %s %s)", name, literal(nan, e.Width), bits))
 }
 

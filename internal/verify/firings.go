@@ -14,6 +14,9 @@ import (
 	"github.com/rewrite/rewrite/targets/mir"
 )
 
+// windowDepths are how far definitions are followed from a firing, in one attempt after another. Most need few.
+var windowDepths = []int{1, 3, 12}
+
 // maxWholeWork bounds the instructions, times the lanes, of a function that is proved whole.
 const maxWholeWork = 30_000
 
@@ -33,7 +36,12 @@ func (b *bench) proveFunction(s Subject, after string, limit int, o *Outcome) er
 	var doubt string
 	b.progress(0, len(versions)-1)
 	for k := 1; k < len(versions); k++ {
-		firing, err := b.proveWindow(s, versions[k-1], versions[k])
+		var firing prove.Outcome
+		for _, depth := range windowDepths {
+			if firing, err = b.proveWindow(s, versions[k-1], versions[k], depth); err != nil || firing.Verdict == prove.Proved || firing.TimedOut {
+				break
+			}
+		}
 		if b.progress(1, 0); err != nil {
 			return err
 		} else if firing.Verdict == prove.Refuted {
@@ -72,14 +80,14 @@ func (b *bench) proveWhole(s Subject, after string, limit int, o *Outcome) error
 	return nil
 }
 
-func (b *bench) proveWindow(s Subject, before, after string) (prove.Outcome, error) {
+func (b *bench) proveWindow(s Subject, before, after string, depth int) (prove.Outcome, error) {
 	set := b.modelOf(s.CPU.Target).set
 	s.Text = before
 	original, rewritten, err := parseBoth(s, after)
 	if err != nil {
 		return prove.Outcome{Reason: err.Error()}, nil
 	}
-	bodies, err := window.Cut(set, s.CPU, original, rewritten)
+	bodies, err := window.Cut(set, s.CPU, original, rewritten, depth)
 	if err != nil {
 		return prove.Outcome{Reason: err.Error()}, nil
 	}

@@ -20,7 +20,8 @@ import (
 
 // The size of a rule's proof.
 const (
-	shapesPerCPU   = 300  // at the default effort; with more, fewer types are tried
+	shapesPerCPU   = 300 // at the default effort; with more, fewer types are tried
+	leastEffort    = 0.3
 	shapesSearched = 1200 // of a rule that cannot be proved
 	laneCost       = 20   // how many times as long a shape takes with lanes
 	maxRetries     = 4    // counterexamples of a shape on which the engine does not fire
@@ -51,7 +52,11 @@ type shapeResult struct {
 }
 
 func (s *search) newProof() *proof {
-	p := &proof{search: s, Survey: s.reader.Survey(int(shapesPerCPU * max(s.job.Effort, 1)))}
+	effort := max(s.job.Effort, 1)
+	if s.model.set.Target == targets.Generic() {
+		effort = max(s.job.Effort, leastEffort) // only types can be left out
+	}
+	p := &proof{search: s, Survey: s.reader.Survey(int(shapesPerCPU * effort))}
 	slices.SortStableFunc(p.Recipes, func(a, b shape.Recipe) int { return a.Bits - b.Bits })
 	p.results = make([]shapeResult, len(p.Recipes))
 	p.first.Store(1 << 62)
@@ -62,7 +67,7 @@ func (s *search) newProof() *proof {
 func (p *proof) widen() (from int) {
 	from = len(p.Recipes)
 	isInTheWay := func(r shapeResult) bool { return !r.tried || r.isHard || r.reason != "" || r.refutation != nil }
-	if p.EveryWidth && p.Incomplete == "" && !slices.ContainsFunc(p.results, isInTheWay) {
+	if (p.job.Effort >= 1 || from == 0) && p.EveryWidth && p.Incomplete == "" && !slices.ContainsFunc(p.results, isInTheWay) {
 		p.Recipes = append(p.Recipes, p.reader.Widen(p.Survey, int(4*shapesPerCPU*max(p.job.Effort, 1)))...)
 		p.results = append(p.results, make([]shapeResult, len(p.Recipes)-from)...)
 	}
@@ -83,7 +88,7 @@ func (p *proof) work(b *bench, k int) (err error) {
 		return nil
 	}
 	a := &shapeAttempt{bench: b, proof: p, recipe: p.Recipes[k], prover: *b.Prover}
-	if p.timeOuts.Load() > 0 {
+	if p.timeOuts.Load() > 0 || p.Incomplete != "" {
 		a.prover.Limit /= 10
 	}
 	if a.Shape, err = p.reader.Make(a.recipe); err != nil {

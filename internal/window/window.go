@@ -18,7 +18,7 @@ import (
 
 // The size of a cut.
 const (
-	maxDepth  = 12  // definitions that are followed from a changed instruction
+	nearDepth = 3   // definitions that are followed, though they are not free
 	maxReach  = 32  // instructions above the first change, among which those of physical registers are looked for
 	maxLength = 400 // instructions
 )
@@ -28,12 +28,13 @@ type cutter struct {
 	*program.Pair
 	functions [2]*mir.Function
 	// kept has the instructions of the cut, by how they are spelt.
-	kept map[string]bool
+	kept  map[string]bool
+	depth int
 }
 
-// Cut gives the body of the cut in each version. The error says why there is none.
-func Cut(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function) (bodies [2]string, err error) {
-	c := &cutter{functions: [2]*mir.Function{before, after}, kept: map[string]bool{}}
+// Cut gives the body of the cut in each version, with definitions followed to a depth. The error says why there is none.
+func Cut(set *semantics.Set, cpu *targets.Subtarget, before, after *mir.Function, depth int) (bodies [2]string, err error) {
+	c := &cutter{functions: [2]*mir.Function{before, after}, kept: map[string]bool{}, depth: depth}
 	if c.Pair, err = program.Differences(set, cpu, before, after); err != nil {
 		return bodies, err
 	}
@@ -101,7 +102,7 @@ func (c *cutter) stretch() (cuts [2][]*mir.Instr, _ error) {
 	for first < min(len(x), len(y)) && c.Spelt[x[len(x)-1]] == c.Spelt[y[len(y)-1]] {
 		x, y = x[:len(x)-1], y[:len(y)-1]
 	}
-	for reach := maxReach; first > 0 && reach > 0 && !c.Is(x[first-1], targets.IsPHI) && !c.Is(x[first-1], targets.IsCall); reach-- {
+	for reach := min(c.depth*c.depth, maxReach); first > 0 && reach > 0 && !c.Is(x[first-1], targets.IsPHI) && !c.Is(x[first-1], targets.IsCall); reach-- {
 		first--
 	}
 	return [2][]*mir.Instr{x[first:], y[first:]}, nil
@@ -150,7 +151,7 @@ func (c *cutter) slice() (cuts [2][]*mir.Instr, _ error) {
 				if home == nil {
 					home = i.Block
 				}
-				c.keep(f, i, home.Index, maxDepth)
+				c.keep(f, i, home.Index, c.depth)
 			}
 		}
 	}
@@ -236,7 +237,7 @@ func (c *cutter) keep(f *mir.Function, i *mir.Instr, home, depth int) {
 			continue
 		}
 		def := f.Def(o.Reg).Parent
-		isNear := def.Block.Index == home && i.Block.Index == home && !c.Is(def, targets.IsPHI) && !c.Is(def, targets.IsCopy) && depth > maxDepth-3
+		isNear := def.Block.Index == home && i.Block.Index == home && !c.Is(def, targets.IsPHI) && !c.Is(def, targets.IsCopy) && depth > c.depth-nearDepth
 		if !c.Changed[def] && c.Semantics.Describes(def.Op) && (c.isFree(def) || isNear && !c.Is(def, targets.MayLoad) && !c.Semantics.ActsOnEntry(def.Op)) {
 			c.keep(f, def, home, depth-1)
 		}
