@@ -67,7 +67,7 @@ func (b *bench) proveWhole(s Subject, after string, limit int, o *Outcome) error
 	if lanes, err := b.modelOf(s.CPU.Target).set.Lanes(s.CPU); err != nil || strings.Count(body(s.Text), "\n")*lanes > maxWholeWork {
 		return err
 	}
-	switch whole, refutation, err := b.proveInstance(s, after, limit); {
+	switch whole, refutation, err := b.proveInstance(b.Prover, s, after, limit); {
 	case err != nil:
 		return err
 	case whole.Verdict == prove.Refuted:

@@ -3,7 +3,7 @@ package verify
 import (
 	"cmp"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/rewrite/rewrite/internal/prove"
 	"github.com/rewrite/rewrite/internal/shape"
@@ -74,14 +74,14 @@ func (s *search) instanceTasks() (tasks []task) {
 		return map[bool]int{true: 1}[b.isFirst] - map[bool]int{true: 1}[a.isFirst]
 	})
 	s.samples = s.samples[:s.tested+min(len(generated), int(provedInstances*s.job.Effort))]
-	var timeOuts sync.Map
+	var timeOuts atomic.Int64
 	for k := range s.samples {
 		tasks = append(tasks, func(b *bench) (err error) {
-			t := &s.samples[k]
-			if _, isSlow := timeOuts.Load(t.kindOfWork()); isSlow {
-				t.proof = prove.Outcome{Reason: "the solver has no answer in time"}
-			} else if t.proof, t.outcome, err = b.proveInstance(t.Subject, t.after, maxFirings); t.proof.TimedOut {
-				timeOuts.Store(t.kindOfWork(), true)
+			t, prover := &s.samples[k], prove.Prover{Solver: b.Prover.Solver, Limit: b.Prover.Limit / 4}
+			if timeOuts.Load() >= maxSlowInstances {
+				t.proof = prove.Outcome{Reason: "the solver was too slow on others"}
+			} else if t.proof, t.outcome, err = b.proveInstance(&prover, t.Subject, t.after, maxFirings); t.proof.TimedOut {
+				timeOuts.Add(1)
 			}
 			return err
 		})
@@ -89,8 +89,8 @@ func (s *search) instanceTasks() (tasks []task) {
 	return tasks
 }
 
-// kindOfWork is the same for samples that are likely to be as slow to prove.
-func (t *sample) kindOfWork() string { return (&trial{Subject: t.Subject}).kind(t.after) }
+// maxSlowInstances is how many of a rule's may time out, in a quarter of the usual time, before the rest go untried.
+const maxSlowInstances = 4
 
 func (s *search) countProved() {
 	for _, t := range s.samples {

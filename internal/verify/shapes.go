@@ -292,7 +292,7 @@ func (a *shapeAttempt) buildsInvalid(witness smt.Model) error {
 }
 
 // proveInstance proves a rewritten function for all its inputs. A refutation is traced to one firing.
-func (b *bench) proveInstance(s Subject, after string, limit int) (prove.Outcome, Outcome, error) {
+func (b *bench) proveInstance(prover *prove.Prover, s Subject, after string, limit int) (prove.Outcome, Outcome, error) {
 	problem := &symbolic.Problem{Builder: smt.NewBuilder()}
 	var err error
 	if problem.Before, problem.After, err = parseBoth(s, after); err != nil {
@@ -300,7 +300,7 @@ func (b *bench) proveInstance(s Subject, after string, limit int) (prove.Outcome
 	} else if err = problem.Prepare(b.modelOf(s.CPU.Target).set, s.CPU); err != nil {
 		return prove.Outcome{}, Outcome{}, err
 	}
-	o, err := b.Prover.Decide(problem, func(_ smt.Model, inputs execute.Given) (execute.Result, error) {
+	o, err := prover.Decide(problem, func(_ smt.Model, inputs execute.Given) (execute.Result, error) {
 		return b.compare(s, after, replaying(inputs))
 	})
 	if err != nil {
