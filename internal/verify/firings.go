@@ -92,17 +92,30 @@ func (b *bench) proveWindow(s Subject, before, after string, depth int) (prove.O
 		return prove.Outcome{Reason: err.Error()}, nil
 	}
 	s.Text, after, s.Module = instance.Document("", bodies[0]), instance.Document("", bodies[1]), nil
+	return b.decideOn(b.Prover, s, after)
+}
+
+// decideOn puts a function and its rewritten form to a prover.
+func (b *bench) decideOn(prover *prove.Prover, s Subject, after string) (o prove.Outcome, err error) {
 	problem := &symbolic.Problem{Builder: smt.NewBuilder()}
 	if problem.Before, problem.After, err = parseBoth(s, after); err != nil {
 		return prove.Outcome{Reason: err.Error()}, nil
-	} else if err = problem.Prepare(set, s.CPU); err != nil {
-		return prove.Outcome{}, err
+	} else if err = problem.Prepare(b.modelOf(s.CPU.Target).set, s.CPU); err != nil {
+		return o, err
 	}
-	o, err := b.Prover.Decide(problem, func(_ smt.Model, inputs execute.Given) (execute.Result, error) {
+	o, err = prover.Decide(problem, func(_ smt.Model, inputs execute.Given) (execute.Result, error) {
 		return b.compare(s, after, replaying(inputs))
 	})
 	if err != nil {
 		err = fmt.Errorf("%w\n%s%s", err, s.Text, after)
 	}
 	return o, err
+}
+
+// proveInstance proves a rewritten function for all its inputs. A refutation is traced to one firing.
+func (b *bench) proveInstance(prover *prove.Prover, s Subject, after string, limit int) (o prove.Outcome, refutation Outcome, err error) {
+	if o, err = b.decideOn(prover, s, after); err == nil && o.Verdict == prove.Refuted {
+		refutation, err = b.judge(s, after, limit, replaying(o.Inputs))
+	}
+	return o, refutation, err
 }
