@@ -12,11 +12,12 @@ import (
 	"github.com/rewrite/rewrite/internal/symbolic"
 )
 
-func (a *attempt) ask(q smt.Query) (smt.Answer, smt.Model) {
+func (a *attempt) ask(q smt.Query) (smt.Answer, smt.Model) { return a.askWithin(a.Limit, q) }
+
+func (a *attempt) askWithin(limit time.Duration, q smt.Query) (smt.Answer, smt.Model) {
 	if a.err != nil || a.spent > limitsInAll*a.Limit {
 		return smt.NoAnswer, smt.Model{}
 	}
-	limit := a.Limit
 	if a.Pair.Licences != 0 && q.Condition.Hard && !q.Rough {
 		limit /= 10 // it is likely to be a search for a difference that the flags allow
 	}
@@ -29,6 +30,9 @@ func (a *attempt) ask(q smt.Query) (smt.Answer, smt.Model) {
 	}
 	return answer, model
 }
+
+// askedAlone is how many conditions get a query of their own. Those of a vector's elements are mostly the same query.
+const askedAlone = 16
 
 // find looks for values with which a path is taken, a proviso holds and one of some conditions is true.
 func (a *attempt) find(path *symbolic.Path, conditions []*smt.Expr, proviso *smt.Expr) (smt.Answer, smt.Model) {
@@ -43,7 +47,11 @@ func (a *attempt) find(path *symbolic.Path, conditions []*smt.Expr, proviso *smt
 			return smt.None, smt.Model{}
 		}
 	}
-	for _, some := range [][]*smt.Expr{conditions[:min(len(conditions), 1)], conditions[min(len(conditions), 1):]} {
+	alone := min(len(conditions), askedAlone)
+	if a.Pair.Lanes > 1 {
+		alone = 1
+	}
+	for _, some := range append(slices.Collect(slices.Chunk(conditions[:alone], 1)), conditions[alone:]) {
 		condition := a.And(context, a.Or(some...))
 		answer, model := a.solve(condition)
 		if answer == smt.Some {
@@ -119,8 +127,11 @@ func (a *attempt) solve(condition *smt.Expr) (smt.Answer, smt.Model) {
 			}
 		}
 	}
-	// Solvers are slow to see how two long shifts add up, but quick once one of them is known.
+	// Solvers may be slow to see what two long shifts do together, but are quick once one of them is known.
 	if amount, width := smt.Amount(condition, a.IsConstant); width > easyShift && amount.Width > bits.Len(uint(width)) && !a.isSplit {
+		if answer, model := a.askWithin(a.Limit/2, smt.Query{Condition: condition}); answer != smt.NoAnswer {
+			return answer, model
+		}
 		a.isSplit, a.wasHard = true, true
 		defer func() { a.isSplit = false }()
 		var values []*smt.Expr

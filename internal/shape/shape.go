@@ -18,6 +18,7 @@ import (
 	"github.com/rewrite/rewrite/internal/semantics"
 	"github.com/rewrite/rewrite/internal/smt"
 	"github.com/rewrite/rewrite/targets"
+	"github.com/rewrite/rewrite/targets/mir"
 )
 
 // Reader reads one rule. It is safe for concurrent use.
@@ -89,7 +90,13 @@ func (r *Reader) Survey(most int) Survey {
 			break // fewer types would not help
 		}
 	}
-	s, _ := r.surveyAt(all[len(all)-1], 4*most, 2*shapesInAll*most)
+	last := all[len(all)-1]
+	s, _ := r.surveyAt(last, 4*most, 2*shapesInAll*most)
+	if len(s.Recipes) == 0 && s.isTyped { // the rule may be about vectors alone
+		withVectors := *last
+		withVectors.others = []mir.LLT{{Lanes: 2, Bits: 32}}
+		s, _ = r.surveyAt(&withVectors, 4*most, 2*shapesInAll*most)
+	}
 	if wide.Incomplete != tooMany {
 		s.Incomplete = wide.Incomplete
 	}

@@ -149,6 +149,9 @@ func (b *Builder) shift(op Op, x, n *Expr) *Expr {
 		return b.SignExtend(b.shift(op, b.TrimSigned(x), n), x.Width)
 	case x.Width == 1:
 		return b.And(x, b.Not(b.Any(n)))
+	case x.op == op: // solvers are slow to see that two shifts add up
+		width := max(n.Width, x.Args[1].Width) + 1
+		return b.shift(op, x.Args[0], b.Add(b.Resize(x.Args[1], width), b.Resize(n, width)))
 	}
 	return b.node(op, x.Width, x, n)
 }

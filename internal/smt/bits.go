@@ -315,3 +315,11 @@ func (b *Builder) Equal(x, y *Expr) *Expr {
 
 // Any is true if a bit of x is set.
 func (b *Builder) Any(x *Expr) *Expr { return b.Not(b.Equal(x, b.Int(0, x.Width))) }
+
+// DifferWithin is true if x and y differ in a bit of a mask.
+func (b *Builder) DifferWithin(mask, x, y *Expr) *Expr {
+	if mask.significant() == 1 { // whole words let a solver use algebra
+		return b.And(b.Sign(mask), b.Not(b.Equal(x, y)))
+	}
+	return b.Not(b.Equal(b.And(x, mask), b.And(y, mask)))
+}

@@ -32,6 +32,7 @@ type site struct {
 	lane    int
 	// part is the element, or the bit of a lane mask, of which the register has so many.
 	part, parts int
+	bits        int // of a part
 	count       map[[2]int]int
 }
 
@@ -81,6 +82,9 @@ func (m *machine) choose(width int, usual *smt.Expr) *smt.Expr {
 	bits := twin.lanes[s.lane%len(twin.lanes)].bits
 	if size := bits.Width / max(s.parts, 1); size > 0 {
 		bits = m.Extract(bits, s.part*size, size)
+	}
+	if bits.Width > 1 && bits.Width < s.bits { // the sign of a float stays at the top
+		bits = m.Concat(m.Resize(m.Extract(bits, 0, bits.Width-1), s.bits-1), m.Sign(bits))
 	}
 	return m.Resize(bits, width)
 }

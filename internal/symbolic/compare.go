@@ -22,9 +22,9 @@ func (w *walk) compare(before, after *machine) {
 	w.compareStores(before, before.stores, after.stores, len(before.events))
 	for k := range before.Outputs {
 		x, y := before.snapshot(&before.Outputs[k], before.get), after.snapshot(&after.Outputs[k], after.get)
-		w.compareLanes(x, y, w.Int(-1, before.Lanes), nil)
+		w.compareLanes(x, y, before.Outputs[k].Elements, w.Int(-1, before.Lanes), nil)
 	}
-	w.compareValues(w.True, before.defined(before.active), after.defined(after.active), nil)
+	w.compareValues(w.True, before.defined(before.active), after.defined(after.active), 1, nil)
 	w.compareLoads(before, after)
 }
 
@@ -41,30 +41,31 @@ func (w *walk) compareEvents(before, after *machine, k int) {
 		return
 	}
 	w.compareStores(before, x.stores, y.stores, k)
-	w.compareValues(w.True, before.defined(x.active), after.defined(y.active), nil)
+	w.compareValues(w.True, before.defined(x.active), after.defined(y.active), 1, nil)
 	for at := range x.operands {
 		var demanded *smt.Expr
 		if o := &x.step.Instr.Ops[at]; o.Kind == mir.Register && o.Reg.IsVirtual() {
 			demanded = w.Demanded[before.Function.VRegs[o.Reg].Name]
 		}
 		if x.operands[at] != nil && y.operands[at] != nil {
-			w.compareLanes(x.operands[at], y.operands[at], x.active, demanded)
+			w.compareLanes(x.operands[at], y.operands[at], x.step.Places[at].Elements, x.active, demanded)
 		}
 	}
 }
 
-func (w *walk) compareLanes(x, y []value, on, demanded *smt.Expr) {
+func (w *walk) compareLanes(x, y []value, elements int, on, demanded *smt.Expr) {
 	if len(x) == 1 && len(y) == 1 {
-		w.compareValues(w.True, x[0], y[0], demanded)
+		w.compareValues(w.True, x[0], y[0], elements, demanded)
 		return
 	}
 	for lane := range on.Width {
-		w.compareValues(w.Bit(on, lane), x[lane%len(x)], y[lane%len(y)], demanded)
+		w.compareValues(w.Bit(on, lane), x[lane%len(x)], y[lane%len(y)], elements, demanded)
 	}
 }
 
-// compareValues notes where y is none of the values that x allows. A lane mask is compared lane by lane.
-func (w *walk) compareValues(where *smt.Expr, x, y value, demanded *smt.Expr) {
+// compareValues notes where y is none of the values that x allows. A vector is compared element by element
+// and a lane mask lane by lane, and poison apart from bits, since solvers do much better with one question at a time.
+func (w *walk) compareValues(where *smt.Expr, x, y value, elements int, demanded *smt.Expr) {
 	b, width := values{w.Builder}, min(x.width(), y.width())
 	x, y = b.part(x, 0, width), b.part(y, 0, width)
 	counts := w.Not(x.poison)
@@ -74,13 +75,15 @@ func (w *walk) compareValues(where *smt.Expr, x, y value, demanded *smt.Expr) {
 	step := width
 	if lanes := w.Pair.Lanes; lanes > 1 && width == lanes && (x.bits.IsPieced() || y.bits.IsPieced()) {
 		step = 1
+	} else if elements > 1 && width%elements == 0 {
+		step /= elements
 	}
 	for at := 0; at < width; at += step {
 		x, y, counts := b.part(x, at, step), b.part(y, at, step), w.Extract(counts, at, step)
 		fixed := w.And(counts, w.Not(x.free))
-		wrong := w.Or(w.Any(w.And(counts, y.poison)), w.Any(w.And(fixed, y.free)), w.Not(w.Equal(w.And(x.bits, fixed), w.And(y.bits, fixed))))
 		w.Loose = w.Loose || !y.free.IsZero()
-		w.differ(w.And(where, wrong))
+		w.differ(w.And(where, w.DifferWithin(fixed, x.bits, y.bits)))
+		w.differ(w.And(where, w.Or(w.Any(w.And(counts, y.poison)), w.Any(w.And(fixed, y.free)))))
 	}
 }
 
@@ -97,7 +100,7 @@ func (w *walk) compareStores(m *machine, x, y []store, epoch int) {
 	for _, s := range slices.Concat(x, y) {
 		if !seen[view{s.space, s.lane}] {
 			seen[view{s.space, s.lane}] = true
-			w.compareValues(w.True, m.byteAt(s.space, s.lane, address, epoch, x), m.byteAt(s.space, s.lane, address, epoch, y), nil)
+			w.compareValues(w.True, m.byteAt(s.space, s.lane, address, epoch, x), m.byteAt(s.space, s.lane, address, epoch, y), 1, nil)
 		}
 	}
 }

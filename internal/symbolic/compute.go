@@ -154,10 +154,11 @@ func (m *machine) assign(st *program.Step, f *formulas, results []semantics.Resu
 			m.eachTaking(st, f, of, func(lane int, takes *smt.Expr, v value) { m.put(&p, lane, takes, v) })
 		}
 	}
-	m.site.lane, m.site.part, m.site.parts = 0, 0, 0
+	m.site.lane, m.site.part, m.site.parts, m.site.bits = 0, 0, 0, 0
 }
 
 func (m *machine) result(st *program.Step, f *formulas, r semantics.Result, lane, width int) number {
+	m.site.bits = width
 	n := f.value(r.Value.Term, lane)
 	for n.bits.Width < width { // only a result that is opaque or undefined is so wide
 		clear(f.done)
