@@ -90,7 +90,7 @@ func (p *Prover) Decide(problem *symbolic.Problem, replay Replay) (Outcome, erro
 
 // Meet looks for constants that meet what a problem is given.
 func (p *Prover) Meet(problem *symbolic.Problem) (smt.Answer, smt.Model, error) {
-	a, given := &attempt{Prover: p, Problem: problem}, problem.And(problem.Given...)
+	a, given := &attempt{Prover: &Prover{p.Solver, p.Limit / 4}, Problem: problem}, problem.And(problem.Given...)
 	if given.IsOnes() {
 		return smt.Some, smt.Model{}, nil
 	}

@@ -12,12 +12,11 @@ import (
 	"github.com/rewrite/rewrite/internal/symbolic"
 )
 
-func (a *attempt) ask(q smt.Query) (smt.Answer, smt.Model) { return a.askWithin(a.Limit, q) }
-
-func (a *attempt) askWithin(limit time.Duration, q smt.Query) (smt.Answer, smt.Model) {
+func (a *attempt) ask(q smt.Query) (smt.Answer, smt.Model) {
 	if a.err != nil || a.spent > limitsInAll*a.Limit {
 		return smt.NoAnswer, smt.Model{}
 	}
+	limit := a.Limit
 	if a.Pair.Licences != 0 && q.Condition.Hard && !q.Rough {
 		limit /= 10 // it is likely to be a search for a difference that the flags allow
 	}
@@ -127,23 +126,38 @@ func (a *attempt) solve(condition *smt.Expr) (smt.Answer, smt.Model) {
 			}
 		}
 	}
-	// Solvers may be slow to see what two long shifts do together, but are quick once one of them is known.
-	if amount, width := smt.Amount(condition, a.IsConstant); width > easyShift && amount.Width > bits.Len(uint(width)) && !a.isSplit {
-		if answer, model := a.askWithin(a.Limit/2, smt.Query{Condition: condition}); answer != smt.NoAnswer {
-			return answer, model
-		}
-		a.isSplit, a.wasHard = true, true
-		defer func() { a.isSplit = false }()
-		var values []*smt.Expr
-		for n := range width + 1 {
-			values = append(values, a.Int(int64(n), amount.Width))
-		}
-		if answer, model := a.byCases(condition, amount, values); answer != smt.None {
-			return answer, model
-		}
-		condition = a.And(condition, a.Below(values[width], amount))
+	if amounts, width := smt.Amounts(condition, a.IsConstant); width > easyShift && !a.isSplit {
+		return a.withShifts(condition, amounts, width)
 	}
 	return a.ask(smt.Query{Condition: condition})
+}
+
+// withShifts solves a condition that shifts values of a width by constants.
+func (a *attempt) withShifts(condition *smt.Expr, amounts []*smt.Expr, width int) (smt.Answer, smt.Model) {
+	a.wasHard = true
+	// Without the bits that the guards keep at 0, the query is the same for every type of amount.
+	needed, narrowed := bits.Len(uint(width)), map[*smt.Expr]*smt.Expr{}
+	for _, amount := range amounts {
+		low := a.Resize(a.Resize(amount, needed), amount.Width)
+		if answer, _ := a.ask(smt.Query{Condition: a.And(a.And(a.Given...), a.Not(a.Equal(amount, low))), Rough: true}); answer == smt.None {
+			narrowed[amount] = low
+		}
+	}
+	amount := amounts[0]
+	if answer, model := a.ask(smt.Query{Condition: a.Substitute(condition, narrowed)}); answer != smt.NoAnswer || amount.Width < needed {
+		return answer, model
+	}
+	// Solvers may be slow to see what two long shifts do together, but are quick once one of them is known.
+	a.isSplit = true
+	defer func() { a.isSplit = false }()
+	var values []*smt.Expr
+	for n := range width + 1 {
+		values = append(values, a.Int(int64(n), amount.Width))
+	}
+	if answer, model := a.byCases(condition, amount, values); answer != smt.None {
+		return answer, model
+	}
+	return a.ask(smt.Query{Condition: a.And(condition, a.Below(values[width], amount))})
 }
 
 // easyShift is the most bits at which solvers take shifts as they come.
@@ -152,9 +166,21 @@ const easyShift = 16
 // maxOdd is the most values of a constant that are looked for one by one.
 const maxOdd = 16
 
+// arbitrary are numbers with nothing special about them. Guards that allow them all allow many, unless the constant is short.
+var arbitrary = []int64{0x1d8e4e27c47d124f, -0x2545f4914f6cdd1d}
+
+const shortConstant = 8 // bits
+
 // fewValues lists those that the guards allow a constant, if nearly all lie next to a power of two.
 func (a *attempt) fewValues(constant *smt.Expr) (values []*smt.Expr, ok bool) {
 	given := a.And(a.Given...)
+	isRuledOut := func(n int64) bool {
+		answer, _ := a.ask(smt.Query{Condition: a.And(given, a.Equal(constant, a.Int(n, constant.Width))), Rough: true})
+		return answer != smt.Some
+	}
+	if constant.Width > shortConstant && !slices.ContainsFunc(arbitrary, isRuledOut) {
+		return nil, false
+	}
 	others := given
 	allow := func(n *big.Int) {
 		value := a.Const(n, constant.Width)

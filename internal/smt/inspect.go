@@ -83,14 +83,19 @@ func Factors(root *Expr, test func(*Expr) bool) (factors []*Expr) {
 	return factors
 }
 
-// Amount gives a variable, of those that pass a test, that alone makes up the amount of a shift, and the widest value that it shifts.
-func Amount(root *Expr, test func(*Expr) bool) (variable *Expr, width int) {
+// Amounts lists the variables, of those that pass a test, on which the amount of a shift depends, and gives the widest value that they shift.
+func Amounts(root *Expr, test func(*Expr) bool) (variables []*Expr, width int) {
 	Walk(func(e *Expr) {
-		if e.op >= opShiftLeft && e.op <= opShiftSigned && e.Args[0].op != opConst {
-			if v := Variables(e.Args[1]); len(v) == 1 && test(v[0]) && (variable == nil || variable == v[0]) {
-				variable, width = v[0], max(width, e.Width)
+		if e.op < opShiftLeft || e.op > opShiftSigned || e.Args[0].op == opConst {
+			return
+		}
+		for _, v := range Variables(e.Args[1]) {
+			if test(v) {
+				if width = max(width, e.Width); !slices.Contains(variables, v) {
+					variables = append(variables, v)
+				}
 			}
 		}
 	}, root)
-	return variable, width
+	return variables, width
 }

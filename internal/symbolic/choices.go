@@ -83,8 +83,8 @@ func (m *machine) choose(width int, usual *smt.Expr) *smt.Expr {
 	if size := bits.Width / max(s.parts, 1); size > 0 {
 		bits = m.Extract(bits, s.part*size, size)
 	}
-	if bits.Width > 1 && bits.Width < s.bits { // the sign of a float stays at the top
-		bits = m.Concat(m.Resize(m.Extract(bits, 0, bits.Width-1), s.bits-1), m.Sign(bits))
+	if bits.Width < s.bits { // a wider float has its sign at the top
+		bits = m.Concat(m.Resize(bits, s.bits-1), m.Sign(bits))
 	}
 	return m.Resize(bits, width)
 }
