@@ -130,6 +130,11 @@ func (c *Checker) run(p *lift.Program, place func(*lift.Instr) Place, result *Re
 		return nil, false, err
 	}
 	units := p.Units()
+	for _, unit := range units {
+		if jump, refusal := unit.Tangle(); jump != nil {
+			return nil, false, place(jump).Error(refusal)
+		}
+	}
 	complete = true
 	for document, err := range mir.NewReader("", bytes.NewReader(lift.Module(units))).Functions() {
 		if err != nil {

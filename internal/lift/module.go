@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -55,6 +56,36 @@ func (p *Program) Units() (units []Unit) {
 	return units
 }
 
+// maxWays bounds the product of a unit's unknown jumps and their landings, with which the time of a check grows.
+const maxWays = 4_000_000
+
+// Tangle returns the first jump with unknown targets and a refusal, if there are too many to follow.
+func (u Unit) Tangle() (first *Instr, refusal string) {
+	var jumps, landings, unknown int
+	for _, i := range u {
+		if i.Anywhere {
+			first, jumps = cmp.Or(first, i), jumps+1
+		}
+		if i.isLanding() {
+			landings++
+		}
+		if i.form == nil {
+			unknown++
+		}
+	}
+	if jumps*landings <= maxWays {
+		return nil, ""
+	}
+	refusal = fmt.Sprintf("this is the first of %d jumps that may each lead to any of %d places, which are too many ways to follow", jumps, landings)
+	if unknown > 0 {
+		refusal += fmt.Sprintf("; %d words are no known instruction, so check -mcpu and -mattr", unknown)
+	}
+	return first, refusal
+}
+
+// isLanding reports whether a jump to anywhere may come to the instruction.
+func (i *Instr) isLanding() bool { return i.Landing || i.Statement == nil }
+
 // Module returns a MIR file with a function for each unit, whose instructions are in the unit's order.
 func Module(units []Unit) []byte {
 	const usualLine = 80
@@ -102,7 +133,7 @@ func (u Unit) appendBody(text []byte) []byte {
 	anywhere := slices.ContainsFunc(u, func(i *Instr) bool { return i.Anywhere })
 	blocks, starts, landings := map[*Instr]int{}, []int(nil), []int(nil)
 	for k, i := range u {
-		isLanding := anywhere && (i.Landing || i.Statement == nil)
+		isLanding := anywhere && i.isLanding()
 		if k == 0 || isLanding || len(i.preds) != 1 || i.preds[0] != u[k-1] || u[k-1].parts() {
 			if isLanding {
 				landings = append(landings, len(blocks))
