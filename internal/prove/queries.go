@@ -3,8 +3,6 @@ package prove
 import (
 	"cmp"
 	"errors"
-	"math/big"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -41,14 +39,11 @@ func (a *attempt) find(path *symbolic.Path, conditions []*smt.Expr, proviso *smt
 	} else if path.Choices != nil {
 		return a.ask(smt.Query{Condition: a.And(context, a.Or(conditions...)), ForAll: path.Choices})
 	}
-	if a.Pair.Lanes > 1 {
-		if conditions = a.notRuledOutAlone(path, conditions); conditions == nil {
-			return smt.None, smt.Model{}
-		}
-	}
 	alone := min(len(conditions), askedAlone)
 	if a.Pair.Lanes > 1 {
-		alone = 1
+		if alone, conditions = 1, a.notRuledOutAlone(path, conditions); conditions == nil {
+			return smt.None, smt.Model{}
+		}
 	}
 	for _, some := range append(slices.Collect(slices.Chunk(conditions[:alone], 1)), conditions[alone:]) {
 		condition := a.And(context, a.Or(some...))
@@ -92,7 +87,7 @@ func (a *attempt) notRuledOutAlone(path *symbolic.Path, conditions []*smt.Expr) 
 			}
 		}
 	}
-	for at, condition := range conditions {
+	ask := func(condition *smt.Expr) smt.Answer {
 		local := append(slices.Clone(general), condition)
 		for _, leaf := range smt.Leaves(condition) {
 			for _, assumed := range about[leaf] {
@@ -101,8 +96,22 @@ func (a *attempt) notRuledOutAlone(path *symbolic.Path, conditions []*smt.Expr) 
 				}
 			}
 		}
-		if answer, _ := a.solve(a.And(local...)); answer != smt.None {
-			if left = append(left, conditions[at]); answer == smt.NoAnswer || len(left) > maxLeft {
+		answer, _ := a.solve(a.And(local...))
+		return answer
+	}
+	// What both versions compute alike, such as the value that a shuffle fetches, seldom matters.
+	shared := a.Shared(path.Compared[0], path.Compared[1])
+	mayHelp := len(shared) > 0
+	for at, condition := range conditions {
+		if mayHelp {
+			if sketch := a.Substitute(condition, shared); sketch != condition {
+				if mayHelp = ask(sketch) == smt.None; mayHelp {
+					continue
+				}
+			}
+		}
+		if answer := ask(condition); answer != smt.None {
+			if left = append(left, condition); answer == smt.NoAnswer || len(left) > maxLeft {
 				return append(left, conditions[at+1:]...)
 			}
 		}
@@ -112,111 +121,3 @@ func (a *attempt) notRuledOutAlone(path *symbolic.Path, conditions []*smt.Expr) 
 
 // maxLeft is the most conditions that may fail alone before the rest go untried.
 const maxLeft = 4
-
-// solve spares the solver hard arithmetic where it can.
-func (a *attempt) solve(condition *smt.Expr) (smt.Answer, smt.Model) {
-	if condition.Hard {
-		if answer, _ := a.ask(smt.Query{Condition: condition, Rough: true}); answer == smt.None {
-			return answer, smt.Model{}
-		}
-		a.wasHard = true
-		for _, factor := range smt.Factors(condition, a.IsConstant) {
-			if values, ok := a.fewValues(factor); ok {
-				return a.byCases(condition, factor, values)
-			}
-		}
-	}
-	if amounts, width := smt.Amounts(condition, a.IsConstant); width > easyShift && !a.isSplit {
-		return a.withShifts(condition, amounts, width)
-	}
-	return a.ask(smt.Query{Condition: condition})
-}
-
-// withShifts solves a condition that shifts values of a width by constants.
-func (a *attempt) withShifts(condition *smt.Expr, amounts []*smt.Expr, width int) (smt.Answer, smt.Model) {
-	a.wasHard = true
-	// Without the bits that the guards keep at 0, the query is the same for every type of amount.
-	needed, narrowed := bits.Len(uint(width)), map[*smt.Expr]*smt.Expr{}
-	for _, amount := range amounts {
-		low := a.Resize(a.Resize(amount, needed), amount.Width)
-		if answer, _ := a.ask(smt.Query{Condition: a.And(a.And(a.Given...), a.Not(a.Equal(amount, low))), Rough: true}); answer == smt.None {
-			narrowed[amount] = low
-		}
-	}
-	amount := amounts[0]
-	if answer, model := a.ask(smt.Query{Condition: a.Substitute(condition, narrowed)}); answer != smt.NoAnswer || amount.Width < needed {
-		return answer, model
-	}
-	// Solvers may be slow to see what two long shifts do together, but are quick once one of them is known.
-	a.isSplit = true
-	defer func() { a.isSplit = false }()
-	var values []*smt.Expr
-	for n := range width + 1 {
-		values = append(values, a.Int(int64(n), amount.Width))
-	}
-	if answer, model := a.byCases(condition, amount, values); answer != smt.None {
-		return answer, model
-	}
-	return a.ask(smt.Query{Condition: a.And(condition, a.Below(values[width], amount))})
-}
-
-// easyShift is the most bits at which solvers take shifts as they come.
-const easyShift = 16
-
-// maxOdd is the most values of a constant that are looked for one by one.
-const maxOdd = 16
-
-// arbitrary are numbers with nothing special about them. Guards that allow them all allow many, unless the constant is short.
-var arbitrary = []int64{0x1d8e4e27c47d124f, -0x2545f4914f6cdd1d}
-
-const shortConstant = 8 // bits
-
-// fewValues lists those that the guards allow a constant, if nearly all lie next to a power of two.
-func (a *attempt) fewValues(constant *smt.Expr) (values []*smt.Expr, ok bool) {
-	given := a.And(a.Given...)
-	isRuledOut := func(n int64) bool {
-		answer, _ := a.ask(smt.Query{Condition: a.And(given, a.Equal(constant, a.Int(n, constant.Width))), Rough: true})
-		return answer != smt.Some
-	}
-	if constant.Width > shortConstant && !slices.ContainsFunc(arbitrary, isRuledOut) {
-		return nil, false
-	}
-	others := given
-	allow := func(n *big.Int) {
-		value := a.Const(n, constant.Width)
-		if !slices.Contains(values, value) && !a.Substitute(given, map[*smt.Expr]*smt.Expr{constant: value}).IsZero() {
-			values, others = append(values, value), a.And(others, a.Not(a.Equal(constant, value)))
-		}
-	}
-	for k := range constant.Width {
-		for _, near := range []int64{0, -1, 1} {
-			n := new(big.Int).Lsh(big.NewInt(1), uint(k))
-			allow(n.Add(n, big.NewInt(near)))
-			allow(new(big.Int).Neg(n))
-		}
-	}
-	for range maxOdd {
-		answer, model := a.ask(smt.Query{Condition: others})
-		if answer != smt.Some {
-			return values, answer == smt.None
-		}
-		allow(model.Value(constant))
-	}
-	return nil, false
-}
-
-const casesAtOnce = 4
-
-// byCases solves a condition for each value of a constant.
-func (a *attempt) byCases(condition, constant *smt.Expr, values []*smt.Expr) (smt.Answer, smt.Model) {
-	for some := range slices.Chunk(values, casesAtOnce) {
-		var cases []*smt.Expr
-		for _, value := range some {
-			cases = append(cases, a.And(a.Equal(constant, value), a.Substitute(condition, map[*smt.Expr]*smt.Expr{constant: value})))
-		}
-		if answer, model := a.solve(a.Or(cases...)); answer != smt.None {
-			return answer, model
-		}
-	}
-	return smt.None, smt.Model{}
-}

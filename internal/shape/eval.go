@@ -50,8 +50,8 @@ func (r *reading) eval(slots []value, t *term.Term) value {
 		return slots[t.Slot]
 	case term.Constant:
 		k := t.Ref.(*dsl.Const)
-		if k.Option {
-			r.incomplete = "it reads the option " + k.Name
+		if k.Option && r.setsOptions() {
+			return r.guess("the option " + k.Name)
 		}
 		return r.closed(k.Value, nil)
 	case term.Not:
@@ -84,6 +84,14 @@ func (r *reading) eval(slots []value, t *term.Term) value {
 		}
 	}
 	return r.apply(t, r.evalAll(slots, t.Args))
+}
+
+// setsOptions decides whether options have their defaults in this reading, which a counterexample needs, or any values.
+func (r *reading) setsOptions() bool {
+	if r.anyOptions == nil {
+		r.anyOptions = new(r.choose(2) == 1)
+	}
+	return *r.anyOptions
 }
 
 // call gives any value for a function that cannot be read, provided that it changes nothing.

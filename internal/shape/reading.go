@@ -29,6 +29,7 @@ type reading struct {
 	calls       int
 	madeInCalls int // instructions
 	edits       int
+	anyOptions  *bool
 	asked       []*targets.Opcode // whether the CPU has them
 	// guessed names a question that may have had any answer, and incomplete says why some firings are left out.
 	guessed, incomplete string

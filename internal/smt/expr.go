@@ -8,6 +8,7 @@ package smt
 
 import (
 	"encoding/binary"
+	"math"
 	"math/big"
 	"slices"
 
@@ -70,6 +71,7 @@ type Expr struct {
 
 	op     Op
 	isOnes bool
+	weight uint8 // its nodes, counted as a tree, as far as that fits
 	id     uint32
 	low    int
 	value  *big.Int
@@ -137,6 +139,11 @@ func (b *Builder) intern(e Expr) *Expr {
 		made = new(e)
 		made.isOnes = e.value != nil && e.value.BitLen() == e.Width && e.value.Cmp(term.WideMask(e.Width)) == 0
 		made.id, made.Hard = uint32(len(b.known)), e.isHard() || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Hard })
+		weight := 1
+		for _, arg := range e.Args {
+			weight += int(arg.weight)
+		}
+		made.weight = uint8(min(weight, math.MaxUint8))
 		b.known[string(key)] = made
 	}
 	return made

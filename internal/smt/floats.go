@@ -33,6 +33,9 @@ func (b *Builder) Float(op Op, width int, args ...*Expr) *Expr {
 			return b.FloatOf(last.float(), width)
 		}
 	}
+	if op == FloatFMA && args[1].op == opConst && (args[1].float() == 0 || math.Abs(args[1].float()) == 1) {
+		return b.Float(FloatAdd, width, b.exactProduct(args[0], args[1]), last)
+	}
 	if op == FloatDiv && last.op == opConst {
 		// Both round the same exact number, if the divisor is a power of two whose reciprocal the format holds.
 		reciprocal := b.FloatOf(1/last.float(), width)
@@ -41,4 +44,14 @@ func (b *Builder) Float(op Op, width int, args ...*Expr) *Expr {
 		}
 	}
 	return b.node(op, width, args...)
+}
+
+// exactProduct multiplies x by a constant that is 0 or 1, of either sign. A NaN comes out as any NaN.
+func (b *Builder) exactProduct(x, factor *Expr) *Expr {
+	magnitude := b.Extract(x, 0, x.Width-1)
+	if factor.float() == 0 {
+		isFinite := b.Below(b.Resize(magnitude, x.Width), b.FloatOf(math.Inf(1), x.Width))
+		magnitude = b.SignExtend(b.Not(isFinite), x.Width-1)
+	}
+	return b.Concat(magnitude, b.Xor(b.Sign(x), b.Sign(factor)))
 }

@@ -1,6 +1,10 @@
 package smt
 
-import "slices"
+import (
+	"fmt"
+	"math"
+	"slices"
+)
 
 // Walk visits each expression below the roots once, after its arguments.
 func Walk(visit func(*Expr), roots ...*Expr) {
@@ -30,8 +34,8 @@ func Variables(roots ...*Expr) (variables []*Expr) {
 	return variables
 }
 
-// Leaves lists what an expression reads: variables, and parts of variables.
-func Leaves(root *Expr) (leaves []*Expr) {
+// Leaves lists what some expressions read: variables, and parts of variables.
+func Leaves(roots ...*Expr) (leaves []*Expr) {
 	seen := map[*Expr]bool{}
 	var walk func(e *Expr)
 	walk = func(e *Expr) {
@@ -45,7 +49,9 @@ func Leaves(root *Expr) (leaves []*Expr) {
 			walk(arg)
 		}
 	}
-	walk(root)
+	for _, root := range roots {
+		walk(root)
+	}
 	return leaves
 }
 
@@ -68,6 +74,19 @@ func (b *Builder) Conjuncts(width int, conditions ...*Expr) (all []*Expr) {
 	return all
 }
 
+// Shared gives a new variable for each large part that two lists of expressions have in common.
+// What has no solution with those in their places has none at all.
+func (b *Builder) Shared(these, those []*Expr) map[*Expr]*Expr {
+	large, images := map[*Expr]bool{}, map[*Expr]*Expr{}
+	Walk(func(e *Expr) { large[e] = e.weight == math.MaxUint8 }, these...)
+	Walk(func(e *Expr) {
+		if large[e] {
+			images[e] = b.Var(fmt.Sprint("shared ", e.id), e.Width)
+		}
+	}, those...)
+	return images
+}
+
 // Factors lists the variables, of those that pass a test, which alone make up an operand of hard arithmetic.
 func Factors(root *Expr, test func(*Expr) bool) (factors []*Expr) {
 	Walk(func(e *Expr) {
@@ -81,6 +100,17 @@ func Factors(root *Expr, test func(*Expr) bool) (factors []*Expr) {
 		}
 	}, root)
 	return factors
+}
+
+// Switches lists the leaves of one bit on which the operands of hard arithmetic depend.
+func Switches(root *Expr) []*Expr {
+	var hard []*Expr
+	Walk(func(e *Expr) {
+		if e.isHard() {
+			hard = append(hard, e)
+		}
+	}, root)
+	return slices.DeleteFunc(Leaves(hard...), func(leaf *Expr) bool { return leaf.Width > 1 })
 }
 
 // Amounts lists the variables, of those that pass a test, on which the amount of a shift depends, and gives the widest value that they shift.

@@ -82,6 +82,9 @@ func (w *walk) compareValues(where *smt.Expr, x, y value, elements int, demanded
 		x, y, counts := b.part(x, at, step), b.part(y, at, step), w.Extract(counts, at, step)
 		fixed := w.And(counts, w.Not(x.free))
 		w.Loose = w.Loose || !y.free.IsZero()
+		if x.bits != y.bits {
+			w.Compared[0], w.Compared[1] = append(w.Compared[0], x.bits), append(w.Compared[1], y.bits)
+		}
 		w.differ(w.And(where, w.DifferWithin(fixed, x.bits, y.bits)))
 		w.differ(w.And(where, w.Or(w.Any(w.And(counts, y.poison)), w.Any(w.And(fixed, y.free)))))
 	}

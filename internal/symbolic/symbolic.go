@@ -106,7 +106,9 @@ type Path struct {
 	Assumed, Taken []*smt.Expr
 	// Each of the Differences is a way for the rewritten function to be wrong.
 	Differences []*smt.Expr
-	Gaps        []Gap
+	// Compared has the values that they are about: those of the original, and those of the rewritten function.
+	Compared [2][]*smt.Expr
+	Gaps     []Gap
 	// Strays are the ways for it to touch memory that the original does not, which may not be there.
 	Strays []*smt.Expr
 	// Bounded says that it stops in a loop.
