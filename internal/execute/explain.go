@@ -69,8 +69,10 @@ func (c *comparison) explain(t *trial, d *difference) *Counterexample {
 func format(v value, bits int, showUndefined bool) string {
 	v = v.And(formula.Mask(bits))
 	switch {
-	case v.Poison != 0:
+	case v.Poison == formula.Mask(bits):
 		return "poison"
+	case v.Poison != 0:
+		return fmt.Sprintf("%#x (bits %#x poison)", v.Bits&^v.Poison, v.Poison)
 	case v.Undefined == formula.Mask(bits) && showUndefined:
 		return "undefined"
 	case v.Undefined != 0 && showUndefined:

@@ -10,7 +10,7 @@ import (
 func TestEachFate(t *testing.T) {
 	var out strings.Builder
 	got, err := measure(&out, "testdata", -1, 1, 1, false)
-	// Without "k > 1", or with "k > 2", the rule is still right.
+	// With "k > 2" the rule is still right. Without "k > 1" it is wrong only for -2^63 at more than 64 bits.
 	if want := (score{tested: 2, refuted: 1, survived: 2}); err != nil || got != want {
 		t.Errorf("got %v and error %v, want %v:\n%s", got, err, want, out.String())
 	}
@@ -22,7 +22,7 @@ func TestEachFate(t *testing.T) {
 func TestTheProverDecidesEach(t *testing.T) {
 	tool.Need(t, "z3")
 	var out strings.Builder
-	if got, err := measure(&out, "testdata", -1, 1, 1, true); err != nil || got[refuted] < 2 || got[proved] < 2 || got.percent() != 100 {
+	if got, err := measure(&out, "testdata", -1, 1, 1, true); err != nil || got != (score{refuted: 4, proved: 1}) {
 		t.Errorf("got %v and error %v:\n%s", got, err, out.String())
 	}
 }

@@ -65,7 +65,8 @@ func TestShippedRules(t *testing.T) {
 		t.Fatalf("%v\n%s", err, stdout)
 	}
 	for line := range strings.Lines(filepath.ToSlash(stdout)) {
-		if strings.Contains(line, ": not checked: ") && !strings.Contains(line, "/hazards/") && !strings.Contains(line, "/spirv/") {
+		changesValues := !strings.Contains(line, "it changes no instruction") && !strings.Contains(line, "/hazards/") && !strings.Contains(line, "/spirv/")
+		if changesValues && strings.Contains(line, ": not checked: ") {
 			t.Error(line)
 		}
 	}
