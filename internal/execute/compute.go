@@ -129,11 +129,15 @@ func (m *machine) assign(st *program.Step, results []semantics.Result, element i
 }
 
 // assignMask sets a bit for each lane that is on, and clears the others.
+// The rewritten function freezes the bits: it is not its fault that a formula spreads one lane's poison to all.
 func (m *machine) assignMask(st *program.Step, r *semantics.Result, p *program.Place) {
 	var mask value
 	m.env.Part = 0
 	for lane := range each(m.active) {
 		mask = mask.Merge(m.result(st, r, lane).Left(uint(lane)), 1<<lane)
+	}
+	if !m.isOriginal {
+		mask = mask.Frozen()
 	}
 	m.put(p, 0, 0, mask)
 }

@@ -93,10 +93,7 @@ func (c compiler) operation(t *term.Term) evaluator {
 		}
 		return func(e *Env) Value { return encoded(a(e), width) }
 	case term.Freeze:
-		return func(e *Env) Value {
-			v := a(e)
-			return Value{Bits: v.Bits ^ v.Poison, Undefined: v.Undefined | v.Poison}
-		}
+		return func(e *Env) Value { return a(e).Frozen() }
 	case term.Loosen:
 		return func(e *Env) Value {
 			v, mask := a(e), b(e)

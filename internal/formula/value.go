@@ -25,6 +25,11 @@ func (v Value) And(mask uint64) Value {
 	return Value{v.Bits & mask, v.Undefined & mask, v.Poison & mask}
 }
 
+// Frozen makes the bits of v that are poison undefined.
+func (v Value) Frozen() Value {
+	return Value{Bits: v.Bits ^ v.Poison, Undefined: v.Undefined | v.Poison}
+}
+
 // Or sets the bits of v that are set, undefined or poison in w.
 func (v Value) Or(w Value) Value {
 	return Value{v.Bits | w.Bits, v.Undefined | w.Undefined, v.Poison | w.Poison}

@@ -135,11 +135,13 @@ func (m *machine) assign(st *program.Step, f *formulas, results []semantics.Resu
 		}
 		isMask := st.PerLane && p.Kind != program.Vector
 		of := func(lane int) number {
-			if m.site.lane, m.site.part, m.site.parts = lane, element, st.Places[r.Slot].Elements; isMask {
-				m.site.part, m.site.parts = lane, m.Lanes
+			if m.site.lane, m.site.part, m.site.parts = lane, element, st.Places[r.Slot].Elements; !isMask {
+				return m.result(st, f, r, lane, p.Bits)
+			}
+			if m.site.part, m.site.parts = lane, m.Lanes; m.isOriginal {
 				return m.result(st, f, r, lane, 1)
 			}
-			return m.result(st, f, r, lane, p.Bits)
+			return f.frozen(m.result(st, f, r, lane, 1)) // as the executor does
 		}
 		switch {
 		case isMask:

@@ -33,6 +33,14 @@ type inLane struct {
 
 func (f *formulas) plain(bits *smt.Expr) number { return number{bits, f.False, f.False} }
 
+// frozen gives any bits in place of poison.
+func (f *formulas) frozen(n number) number {
+	if n.poison.IsZero() {
+		return n
+	}
+	return number{f.If(n.poison, f.Resize(f.choose(nil), n.bits.Width), n.bits), f.False, n.unknown}
+}
+
 // from gives bits that are poison, or unknown, if one of their sources is.
 func (f *formulas) from(bits *smt.Expr, sources ...number) number {
 	n := f.plain(bits)
@@ -96,8 +104,7 @@ func (f *formulas) compute(t *term.Term, lane int) number {
 		n := f.pick(t.Args[0], f.Trim(f.Extract(at.bits, 0, bits.Len(63))), 0)
 		return f.from(n.bits, n, at)
 	case term.Freeze:
-		a := arg(0)()
-		return number{f.If(a.poison, f.choose(nil), a.bits), f.False, a.unknown}
+		return f.frozen(arg(0)())
 	case term.Loosen:
 		a, mask := arg(0)(), arg(1)()
 		return number{f.Or(f.And(a.bits, f.Not(mask.bits)), f.And(f.choose(a.bits), mask.bits)), a.poison, f.Or(a.unknown, mask.unknown)}

@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/rewrite/rewrite/internal/execute"
 	"github.com/rewrite/rewrite/internal/instance"
@@ -39,7 +40,7 @@ func (a *shapeAttempt) decide(cross bool) error {
 	if bad := a.Pair.Versions[1].Misshapen(); bad != nil && a.Pair.Is(bad, targets.IsGeneric) {
 		return a.buildsInvalid(witness)
 	}
-	for range maxRetries {
+	for tries, start := 0, time.Now(); tries == 0 || tries < maxRetries && time.Since(start) < a.prover.Limit; tries++ {
 		o, err := a.prover.Decide(&a.Problem, func(model smt.Model, inputs execute.Given) (execute.Result, error) {
 			before, after := a.Instance(a.constants(model), shape.Plain)
 			return a.compare(a.subject(before, false), after, replaying(inputs))

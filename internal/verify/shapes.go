@@ -17,7 +17,7 @@ const (
 	leastEffort    = 0.3
 	shapesSearched = 1200 // of a rule that cannot be proved
 	laneCost       = 20   // how many times as long a shape takes with lanes
-	maxRetries     = 4    // counterexamples of a shape on which the engine does not fire
+	maxRetries     = 4    // counterexamples of a shape on which the engine does not fire, if they come quickly
 	maxTimeOuts    = 8    // after the first, the solver has a tenth of its time
 	maxOpen        = 12   // shapes that stay undecided before the rest go untried
 	maxCrossed     = 12   // shapes on which the engine's result is held against the reader's
