@@ -111,6 +111,29 @@ func (m *machine) shownInPlaceOf(register string) (lanes []value) {
 	return lanes
 }
 
+// use is a lane of a virtual register, from one of its bits on.
+type use struct {
+	owner
+	offset, width, lane int
+}
+
+// settleSource is settle for a lane of a source. Where the original has no twin to follow,
+// it takes undefined bits as the rewritten function did, in whichever instruction that read them.
+func (m *machine) settleSource(v value, p *program.Place, lane int) *smt.Expr {
+	if v.free.IsZero() || !p.IsVirtual || p.Undefined {
+		return m.settle(v)
+	}
+	key := use{m.owners[p.Words[0]], p.Offset, v.width(), lane}
+	if !m.isOriginal {
+		m.took[key] = m.settle(v)
+		return m.took[key]
+	} else if m.took[key] == nil || m.Style != AsTwin || m.wrote[m.site.write].meaning == m.site.meaning {
+		return m.settle(v)
+	}
+	m.Chose = true
+	return m.Or(m.And(v.bits, m.Not(v.free)), m.And(m.took[key], v.free))
+}
+
 // settle gives the bits of a value for one use.
 func (m *machine) settle(v value) *smt.Expr {
 	if v.free.IsZero() {

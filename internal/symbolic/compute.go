@@ -70,7 +70,7 @@ func (m *machine) gather(st *program.Step, element int) *formulas {
 		lanes := sources[slot]
 		key := [2]int{slot, lane % len(lanes)}
 		if f.varies = f.varies || len(lanes) > 1; settled[key].bits == nil {
-			settled[key] = number{m.settle(lanes[key[1]]), m.Any(lanes[key[1]].poison), m.False}
+			settled[key] = number{m.settleSource(lanes[key[1]], &st.Places[slot], key[1]), m.Any(lanes[key[1]].poison), m.False}
 		}
 		return settled[key]
 	}

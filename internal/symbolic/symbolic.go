@@ -142,6 +142,7 @@ type walk struct {
 	Style     Style
 	rewritten *machine
 	wrote     map[write]written
+	took      map[use]*smt.Expr
 
 	feasible func(conditions []*smt.Expr) bool
 	turns    []bool // taken so far, and then those to take again
@@ -153,7 +154,7 @@ func (p *Problem) Paths(style Style, feasible func(conditions []*smt.Expr) bool)
 	return func(yield func(*Path) bool) {
 		for work := [][]bool{nil}; len(work) > 0; {
 			path := &Path{Assumed: slices.Clone(p.Given), Plain: p.True, Hidden: map[*smt.Expr]bool{}, problem: p, memories: map[string]memory{}, results: map[string]*smt.Expr{}}
-			w := &walk{Problem: p, Path: path, Style: style, wrote: map[write]written{}, feasible: feasible, turns: work[0]}
+			w := &walk{Problem: p, Path: path, Style: style, wrote: map[write]written{}, took: map[use]*smt.Expr{}, feasible: feasible, turns: work[0]}
 			work, w.forks = work[1:], func(turns []bool) { work = append(work, turns) }
 			w.rewritten = w.run(1)
 			original := w.run(0)
