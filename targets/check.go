@@ -119,6 +119,12 @@ func (v *instrView) checkKind(k int) error {
 		return v.mustBe(k, "a register") // a frame index may stand in for one
 	case kind == ImmediateOperand && o.Kind == mir.Register:
 		return v.mustBe(k, "an immediate")
+	case !v.opcode.Is(IsGeneric) || v.opcode.Is(IsVariadic) || generic.Opcode(v.opcode.Name) == nil:
+		// Only in the generic opcodes that all targets share are the typed operands just the registers.
+	case kind == RegisterOperand && o.Kind != mir.Register:
+		return v.mustBe(k, "a register")
+	case kind == AnyOperand && o.Kind == mir.Register:
+		return v.mustBe(k, "no register")
 	}
 	return nil
 }

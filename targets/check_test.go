@@ -91,6 +91,8 @@ var checkCases = [][3]string{
 
 	{"gfx900", "%0:_(s32) = G_IMPLICIT_DEF; %1:_(s64) = G_ADD %0, %0", "G_ADD needs one type for %1 and %0, but they have s64 and s32"},
 	{"gfx900", "%0:_(s32) = G_IMPLICIT_DEF; %1:_(s64) = G_ZEXT %0", ""},
+	{"gfx900", "%0:_(s32) = G_IMPLICIT_DEF; %1:_(s1) = G_ICMP %0, intpred(eq), %0", "must be no register, but is %0"},
+	{"gfx900", "%0:_(s32) = G_IMPLICIT_DEF; %1:_(s1) = G_ICMP intpred(eq), intpred(eq), %0", "must be a register"},
 	{"gfx900", "%0:_(<2 x s32>) = G_CONSTANT i32 0", "a scalar of 32 bits, but %0 is <2 x s32>"},
 	{"gfx900", "%0:_(s64) = G_FCONSTANT float 1.0", "a scalar of 32 bits, but %0 is s64"},
 
