@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/formula"
@@ -13,6 +15,8 @@ import (
 
 // draws is how often constants are drawn in search of some that meet the guards.
 const draws = 24
+
+var floatLiteral = regexp.MustCompile(`-?\b\d+\.\d+(?:[eE][-+]?\d+)?`)
 
 // assignment gives the variables of a shape their values. One that it lacks is 0.
 type assignment map[*smt.Expr]*smt.Expr
@@ -32,9 +36,14 @@ func (s *Shape) Draw(random *rand.Rand, number func(bits int) int64) (models []M
 	given := s.And(s.Given...)
 	variables := smt.Variables(append(s.Open(), given)...)
 	allows := func(a assignment) bool { return !s.Substitute(given, maps.Clone(a)).IsZero() }
+	named := floatLiteral.FindAllString(s.reading.Text, -1)
 	draw := func(v *smt.Expr) *smt.Expr {
-		switch isConstant := strings.Contains(v.Name, "constant"); {
-		case isConstant && formula.FractionBits(v.Width) > 0 && random.IntN(4) == 0:
+		isConstant := strings.Contains(v.Name, "constant")
+		switch mayBeFloat := isConstant && formula.FractionBits(v.Width) > 0; {
+		case mayBeFloat && len(named) > 0 && random.IntN(2) == 0:
+			f, _ := strconv.ParseFloat(named[random.IntN(len(named))], 64) // one that is too large becomes infinity
+			return s.FloatOf(f, v.Width)
+		case mayBeFloat && random.IntN(4) == 0:
 			floats := []float64{0, 1, 2, 0.5, 3, math.Inf(1), 1e-40}
 			return s.FloatOf(floats[random.IntN(len(floats))]*float64(1-2*random.IntN(2)), v.Width)
 		case isConstant || v.Width > 8 && !strings.Contains(v.Name, "flags"):

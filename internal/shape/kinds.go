@@ -125,7 +125,7 @@ func (r *reading) recipe() Recipe {
 		case t.Lanes > 0:
 			s.others = append(s.others, "short vectors")
 		case t.Pointer:
-			s.others = append(s.others, "pointers")
+			s.others = append(s.others, "p0 pointers")
 		case t.Bits > 0 && !reg.isNew:
 			s.widths = append(s.widths, t.Bits)
 		case r.classOf(reg.Reg) != nil && r.classOf(reg.Reg).File != "":

@@ -59,12 +59,17 @@ func (*Problem) IsConstant(e *smt.Expr) bool {
 }
 
 // Open lists the expressions of the original's Constants and Flags.
-func (p *Problem) Open() (all []*smt.Expr) {
+func (p *Problem) Open() []*smt.Expr { return p.open(p.Flags) }
+
+// OpenNumbers lists those of its Constants.
+func (p *Problem) OpenNumbers() []*smt.Expr { return p.open(nil) }
+
+func (p *Problem) open(flags map[*mir.Instr]*smt.Expr) (all []*smt.Expr) {
 	for i := range p.Before.Instrs() {
 		for k := range i.Ops {
 			all = append(all, p.Constants[&i.Ops[k]])
 		}
-		all = append(all, p.Flags[i])
+		all = append(all, flags[i])
 	}
 	return slices.DeleteFunc(all, func(e *smt.Expr) bool { return e == nil })
 }

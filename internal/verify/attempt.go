@@ -53,7 +53,9 @@ func (a *shapeAttempt) decide(cross bool) error {
 			before, after := a.Instance(a.constants(o.Model), shape.Plain)
 			return fmt.Errorf("%s: %w\n%s%s", a.proof.Rule.Name, err, before, after)
 		case o.Verdict == prove.Open:
-			a.reason = o.Reason
+			if a.reason = o.Reason; o.TimedOut && answer == smt.Some {
+				return a.testConstants(witness)
+			}
 			return nil
 		case o.Verdict == prove.Proved && a.reason == "" && cross && answer == smt.Some:
 			return a.cross(witness)
@@ -63,13 +65,33 @@ func (a *shapeAttempt) decide(cross bool) error {
 		if settled, err := a.confirm(o); settled || err != nil {
 			return err
 		}
-		other := a.False
-		for _, v := range smt.Variables(a.Open()...) {
-			other = a.Or(other, a.Not(a.Equal(v, a.constants(o.Model)(v))))
-		}
-		a.Given = append(a.Given, other)
+		a.exclude(o.Model, a.Open())
 	}
 	return nil
+}
+
+// exclude adds the condition that some of the variables of expressions differ from a model's.
+func (a *shapeAttempt) exclude(model smt.Model, open []*smt.Expr) {
+	other := a.False
+	for _, v := range smt.Variables(open...) {
+		other = a.Or(other, a.Not(a.Equal(v, a.constants(model)(v))))
+	}
+	a.Given = append(a.Given, other)
+}
+
+// maxWitnesses is how many choices of constants are tested for a shape that is too hard for the solver.
+const maxWitnesses = 16
+
+// testConstants has the solver find constants that meet the guards, and the executor the inputs.
+func (a *shapeAttempt) testConstants(witness smt.Model) (err error) {
+	for left, answer := maxWitnesses, smt.Some; left > 0 && answer == smt.Some && err == nil; left-- {
+		if err = a.cross(witness); err != nil || a.refutation != nil {
+			break
+		}
+		a.exclude(witness, a.OpenNumbers())
+		answer, witness, err = a.prover.Meet(&a.Problem)
+	}
+	return err
 }
 
 // subject gives a text to the rule's phase, or to the rule alone.
@@ -132,9 +154,9 @@ func (a *shapeAttempt) cross(witness smt.Model) error {
 	}
 	a.proof.hasFired.Store(true)
 	for _, from := range []string{before, modelled} {
-		r, err := a.compare(a.subject(from, false), after, a.testing(instanceEffort))
+		r, err := a.compare(a.subject(from, false), after, a.testing(instanceEffort(before)))
 		if err != nil || r.Verdict == execute.Refuted && from == before {
-			outcome, _ := a.judge(a.subject(before, true), after, 1, a.testing(instanceEffort))
+			outcome, _ := a.judge(a.subject(before, true), after, 1, a.testing(instanceEffort(before)))
 			a.refutation = &Refutation{a.subject(before, false), outcome}
 			return err
 		} else if r.Verdict == execute.Refuted && strings.Count(after, "\n") == strings.Count(modelled, "\n") {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/execute"
+	"github.com/rewrite/rewrite/internal/formula"
 	"github.com/rewrite/rewrite/internal/instance"
 )
 
@@ -86,8 +87,10 @@ func (r *Refutation) Explanation() string {
 	return strings.Join(append(lines, "}"), "\n")
 }
 
-// instanceEffort is for each of the many small functions on which a rule is tried.
-var instanceEffort = execute.Options{Trials: 16, MaxTrials: 40, ExhaustiveBits: 9}
+// instanceEffort is for one of the many small functions on which a rule is tried. Each has few trials, so each gets other inputs.
+func instanceEffort(text string) execute.Options {
+	return execute.Options{Seed: formula.Hash(text), Trials: 16, MaxTrials: 40, ExhaustiveBits: 9}
+}
 
 // testEffort is for the functions that people wrote.
 var testEffort = execute.Options{Trials: 48, MaxTrials: 200, ExhaustiveBits: 12}

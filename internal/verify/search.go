@@ -219,7 +219,7 @@ func (s *search) attempt(subject Subject, mayBeMalformed int) error {
 	if malformed > mayBeMalformed {
 		return nil
 	}
-	if err := s.decide(&t, after, instanceEffort); err != nil {
+	if err := s.decide(&t, after, instanceEffort(subject.Text)); err != nil {
 		return err
 	}
 	s.record(&t)

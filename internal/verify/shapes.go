@@ -24,7 +24,7 @@ const (
 )
 
 // Unmeetable is why a rule that can never fire is not proved.
-const Unmeetable = "no instruction can meet its pattern and guards"
+const Unmeetable = "no instruction can meet its pattern and guards, or what it builds is never valid"
 
 // proof is the work on the shapes of one rule.
 type proof struct {

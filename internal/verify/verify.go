@@ -178,7 +178,7 @@ func (b *bench) rewrite(s Subject, limit int, traces bool) (string, []Firing, er
 type method func(*program.Pair) execute.Result
 
 func (b *bench) testing(effort execute.Options) method {
-	effort.Seed = b.Seed
+	effort.Seed += b.Seed
 	return func(p *program.Pair) execute.Result { return execute.Compare(p, effort) }
 }
 

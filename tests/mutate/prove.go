@@ -26,8 +26,9 @@ func load(original *dsl.Program, m mutant, withTests bool) (*rewriter.Rules, err
 	return loader.Load()
 }
 
-// tryProving gives a mutant with no tests to the prover. The tester then looks hard at one that is proved.
-// A mutant that no instruction can meet is decided too, as it does no harm.
+// tryProving gives a mutant with no tests to the prover. The tester then looks hard at one that is proved,
+// also with no tests, as those may hold MIR that is not valid, of which a proof says nothing.
+// A mutant that can never fire is decided too, as it does no harm.
 func tryProving(original *dsl.Program, m mutant, tester, prover *rewriter.Verifier, effort float64) (fate, error) {
 	rules, err := load(original, m, false)
 	if err != nil {
@@ -38,21 +39,22 @@ func tryProving(original *dsl.Program, m mutant, tester, prover *rewriter.Verifi
 		return rules.Verify(v, rewriter.VerifyOptions{Effort: effort, Select: func(rule *dsl.Case) bool { return slices.Contains(names, rule.Name) }})
 	}
 	isRefuted := func(v rewriter.RuleVerdict) bool { return v.Verdict == rewriter.Refuted }
+	isOpen := func(v rewriter.RuleVerdict) bool {
+		return v.Verdict != rewriter.Proved && v.Verdict != rewriter.Refuted && v.Unproved != rewriter.Unmeetable
+	}
 	for _, name := range affected {
 		verdicts, err := verify(rules, prover, quick, name)
+		if slices.ContainsFunc(verdicts, isOpen) {
+			verdicts, err = verify(rules, prover, 1, name)
+		}
 		if err != nil || slices.ContainsFunc(verdicts, isRefuted) {
 			return refuted, err
-		} else if slices.ContainsFunc(verdicts, func(v rewriter.RuleVerdict) bool {
-			return v.Verdict != rewriter.Proved && v.Unproved != rewriter.Unmeetable
-		}) {
+		} else if slices.ContainsFunc(verdicts, isOpen) {
 			result = survived
 		}
 	}
 	if result == survived {
 		return survived, nil
-	}
-	if rules, err = load(original, m, true); err != nil {
-		return refused, err
 	}
 	verdicts, err := verify(rules, tester, effort, affected...)
 	if slices.ContainsFunc(verdicts, isRefuted) {
@@ -61,5 +63,5 @@ func tryProving(original *dsl.Program, m mutant, tester, prover *rewriter.Verifi
 	return proved, err
 }
 
-// quick is the effort of the tests that come before a proof, which is here to do the work.
+// quick is the effort of a first try, which decides most mutants.
 const quick = 0.05

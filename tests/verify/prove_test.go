@@ -46,6 +46,20 @@ func TestProofsOfRules(t *testing.T) {
 	}
 }
 
+// Only one of the constants is wrong, and only for one input in ten. The quotient is too hard for the solver.
+func TestAFloatThatTheGuardsAllowIsTested(t *testing.T) {
+	tool.Need(t, "z3")
+	t.Parallel()
+	const rule = "target generic\nrule r {\n  match\n    %c = G_FCONSTANT ?k\n    %d:_(s64) = G_FDIV %x, %c\n  where k.asFloat in [2.0, 4.0, WRONG, 8.0]\n" +
+		"  replace\n    %r:like(%d) = G_FCONSTANT #(1.0 / k.asFloat)\n    %d = G_FMUL %x, %r\n}\n"
+	for wrong, flags := range map[string][]string{"2.1": {"verify"}, "0.7 * 3.0": {"verify", "-prove", "-effort=0.01", "-solver-timeout=10s"}} {
+		report, _, _ := tool.Try("", tool.Rewrite, append(flags, writeFile(t, "r.rules", strings.Replace(rule, "WRONG", wrong, 1)))...)
+		if !strings.Contains(report, "r: refuted") || !strings.Contains(report, "double 0x4000CCCCCCCCCCC") && !strings.Contains(report, "double 2.1") {
+			t.Errorf("with %s:\n%s", wrong, report)
+		}
+	}
+}
+
 func TestAnOpcodeOfTheUsersIsProved(t *testing.T) {
 	tool.Need(t, "z3")
 	rules := writeFile(t, "r.rules", "target amdgpu\nrule r {\n  match %d = S_QUADMASK_B32 0\n  replace %d = S_MOV_B32 0\n}\n")
