@@ -43,6 +43,8 @@ type Outcome struct {
 	// Reason says why it is Open, and TimedOut that the solver was too slow.
 	Reason   string
 	TimedOut bool
+	// IsGap says that it is Open because the semantics do not cover the values of Model.
+	IsGap bool
 	// WasHard says that the solver had to do hard arithmetic.
 	WasHard bool
 	// Model and Inputs are the counterexample, and Result is what the executor made of it.
@@ -127,8 +129,8 @@ func (a *attempt) inStyle(style symbolic.Style) (o Outcome, chose bool) {
 		ruleOut := func(reason string, conditions ...*smt.Expr) {
 			if o.Verdict != Proved {
 				return // but a later path may still have a counterexample
-			} else if answer, _ := a.find(path, conditions, a.True); answer != smt.None {
-				o = Outcome{Reason: reason}
+			} else if answer, model := a.find(path, conditions, a.True); answer != smt.None {
+				o = Outcome{Reason: reason, IsGap: answer == smt.Some, Model: model}
 			}
 		}
 		for _, gap := range path.Gaps {

@@ -153,6 +153,8 @@ func (m *making) add(k int) {
 		} else {
 			o = m.constant(k, stated)
 		}
+	} else if _, may := m.allowsRegister(k); o.Kind == mir.Register {
+		need(may || m.instr.opcode.Is(targets.IsVariadic))
 	}
 	if stated.Slot != dsl.NoSlot {
 		m.bound[stated.Slot] = o
@@ -172,16 +174,21 @@ func (m *making) add(k int) {
 	m.operands = append(m.operands, o)
 }
 
-func (m *making) takesRegister(k int, stated *dsl.PatternOperand) bool {
+// allowsRegister reports whether valid MIR must have one as operand k, and whether it may.
+func (m *making) allowsRegister(k int) (must, may bool) {
 	_, isTyped := m.typeIndex(k)
 	op, info := m.instr.opcode, m.info(k)
+	must = k < m.defs || isTyped || op.Is(targets.IsCopy) || info.Kind == targets.RegisterOperand
+	return must, must || info.Kind == targets.RegisterOrImmediate || k < len(op.Operands) && m.Set.ExampleClass(m.CPU.Subtarget, op, k) != nil ||
+		info.Kind == targets.AnyOperand && !op.Is(targets.IsGeneric)
+}
+
+func (m *making) takesRegister(k int, stated *dsl.PatternOperand) bool {
 	isConstant := stated.Kind == dsl.Int || stated.Literal != nil || stated.Value != nil && stated.Value.Type != dsl.Reg && stated.Value.Type != dsl.Operand
 	if bound, ok := m.bound[stated.Slot]; ok || !stated.Binds && stated.Slot != dsl.NoSlot && stated.Value == nil {
 		isConstant = isConstant || ok && bound.Kind != mir.Register || !ok && m.frame.slots[stated.Slot].Kind != dsl.Reg
 	}
-	onlyRegister := k < m.defs || isTyped || op.Is(targets.IsCopy) || info.Kind == targets.RegisterOperand
-	mayBeRegister := onlyRegister || info.Kind == targets.RegisterOrImmediate || k < len(op.Operands) && m.Set.ExampleClass(m.CPU.Subtarget, op, k) != nil ||
-		info.Kind == targets.AnyOperand && !op.Is(targets.IsGeneric)
+	onlyRegister, mayBeRegister := m.allowsRegister(k)
 	if stated.Value != nil && !isConstant {
 		giveUp("it matches a computed register")
 	}

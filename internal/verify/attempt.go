@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/rewrite/rewrite/internal/execute"
-	"github.com/rewrite/rewrite/internal/instance"
 	"github.com/rewrite/rewrite/internal/program"
 	"github.com/rewrite/rewrite/internal/prove"
 	"github.com/rewrite/rewrite/internal/shape"
@@ -38,7 +37,12 @@ func (a *shapeAttempt) decide(cross bool) error {
 		return err
 	}
 	if bad := a.Pair.Versions[1].Misshapen(); bad != nil && a.Pair.Is(bad, targets.IsGeneric) {
-		return a.buildsInvalid(witness)
+		if a.meets, err = a.refuteIfInvalid(witness); a.meets {
+			a.reason = "it may build an instruction that is not valid"
+		} else if a.Guessed != "" {
+			a.reason = "it relies on " + a.Guessed + ", which has no term"
+		}
+		return err
 	}
 	for tries, start := 0, time.Now(); tries == 0 || tries < maxRetries && time.Since(start) < a.prover.Limit; tries++ {
 		o, err := a.prover.Decide(&a.Problem, func(model smt.Model, inputs execute.Given) (execute.Result, error) {
@@ -54,9 +58,11 @@ func (a *shapeAttempt) decide(cross bool) error {
 			return fmt.Errorf("%s: %w\n%s%s", a.proof.Rule.Name, err, before, after)
 		case o.Verdict == prove.Open:
 			if a.reason = o.Reason; o.TimedOut && answer == smt.Some {
-				return a.testConstants(witness)
+				err = a.testConstants(witness)
+			} else if o.IsGap {
+				_, err = a.refuteIfInvalid(o.Model)
 			}
-			return nil
+			return err
 		case o.Verdict == prove.Proved && a.reason == "" && cross && answer == smt.Some:
 			return a.cross(witness)
 		case o.Verdict == prove.Proved:
@@ -166,27 +172,24 @@ func (a *shapeAttempt) cross(witness smt.Model) error {
 	return nil
 }
 
-// buildsInvalid refutes the rule if the engine lets it build a generic instruction with types that it cannot have.
-func (a *shapeAttempt) buildsInvalid(witness smt.Model) error {
-	before, _ := a.Instance(a.constants(witness), shape.Quiet)
+// refuteIfInvalid refutes the rule if, with a model's constants, the engine lets it build a generic instruction that no valid MIR holds.
+func (a *shapeAttempt) refuteIfInvalid(model smt.Model) (fired bool, _ error) {
+	before, _ := a.Instance(a.constants(model), shape.Quiet)
 	after, firings, err := a.rewrite(a.subject(before, true), 1, true)
 	if err != nil || len(firings) == 0 {
-		if a.meets = false; a.Guessed != "" {
-			a.reason = "it relies on " + a.Guessed + ", which has no term"
-		}
-		return nil
+		return false, nil
 	}
-	f, err := instance.Parse(after, a.recipe.CPU.Target)
+	old, f, err := parseBoth(a.subject(before, true), after)
 	if err != nil {
-		return err
+		return true, err
 	}
-	pair, err := program.NewPair(a.proof.model.set, a.recipe.CPU.Subtarget, f, f)
+	pair, err := program.NewPair(a.proof.model.set, a.recipe.CPU.Subtarget, old, f)
 	if err != nil {
-		return err
+		return true, err
 	}
-	if a.reason = "it may build an instruction that is not valid"; pair.Versions[0].Misshapen() != nil {
-		e := &execute.Counterexample{What: f.InstrString(pair.Versions[0].Misshapen()), Lane: -1, Before: "valid MIR", After: "invalid"}
+	if bad := pair.Versions[1].Misshapen(); bad != nil && pair.Is(bad, targets.IsGeneric) && pair.Versions[0].Misshapen() == nil {
+		e := &execute.Counterexample{What: f.InstrString(bad), Lane: -1, Before: "valid MIR", After: "invalid"}
 		a.refutation = &Refutation{a.subject(before, false), Outcome{Result: execute.Result{Verdict: execute.Refuted, Counterexample: e}, Culprit: firings[0]}}
 	}
-	return nil
+	return true, nil
 }
