@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/rewrite/rewrite/internal/execute"
 	"github.com/rewrite/rewrite/internal/instance"
@@ -33,18 +34,13 @@ func (b *bench) proveFunction(s Subject, after string, limit int, o *Outcome) er
 	if b.onCommit = nil; err != nil || versions[len(versions)-1] != after {
 		versions = []string{s.Text, after}
 	}
+	firings, err := b.proveFirings(s, versions)
+	if err != nil {
+		return err
+	}
 	var doubt string
-	b.progress(0, len(versions)-1)
-	for k := 1; k < len(versions); k++ {
-		var firing prove.Outcome
-		for _, depth := range windowDepths {
-			if firing, err = b.proveWindow(s, versions[k-1], versions[k], depth); err != nil || firing.Verdict == prove.Proved || firing.TimedOut {
-				break
-			}
-		}
-		if b.progress(1, 0); err != nil {
-			return err
-		} else if firing.Verdict == prove.Refuted {
+	for k, firing := range firings {
+		if k++; firing.Verdict == prove.Refuted {
 			doubt = cmp.Or(doubt, fmt.Sprintf("firing %d is wrong for some values of its sources, which may not occur here:\n%v", k, firing.Result.Counterexample))
 			firing.Reason = "it relies on the code around it"
 		}
@@ -53,7 +49,7 @@ func (b *bench) proveFunction(s Subject, after string, limit int, o *Outcome) er
 		}
 	}
 	if o.Unproved != "" {
-		if err := b.proveWhole(s, after, limit, o); err != nil {
+		if err := b.run([]task{func(b *bench) error { return b.proveWhole(s, after, limit, o) }}); err != nil {
 			return err
 		}
 	}
@@ -61,6 +57,28 @@ func (b *bench) proveFunction(s Subject, after string, limit int, o *Outcome) er
 		o.Verdict, o.Reason = execute.NotChecked, doubt
 	}
 	return nil
+}
+
+// proveFirings proves the step from each version to the next.
+func (v *Verifier) proveFirings(s Subject, versions []string) ([]prove.Outcome, error) {
+	outcomes, tasks := make([]prove.Outcome, len(versions)-1), []task{}
+	var hasTimedOut atomic.Bool
+	for k := range outcomes {
+		tasks = append(tasks, func(b *bench) (err error) {
+			o, prover := &outcomes[k], *b.Prover
+			if hasTimedOut.Load() {
+				prover.Limit /= 10 // the rest is only a search for a counterexample
+			}
+			for _, depth := range windowDepths {
+				if *o, err = b.proveWindow(&prover, s, versions[k], versions[k+1], depth); err != nil || o.Verdict == prove.Proved || o.TimedOut {
+					break
+				}
+			}
+			hasTimedOut.CompareAndSwap(false, o.TimedOut)
+			return err
+		})
+	}
+	return outcomes, v.run(tasks)
 }
 
 func (b *bench) proveWhole(s Subject, after string, limit int, o *Outcome) error {
@@ -80,7 +98,7 @@ func (b *bench) proveWhole(s Subject, after string, limit int, o *Outcome) error
 	return nil
 }
 
-func (b *bench) proveWindow(s Subject, before, after string, depth int) (prove.Outcome, error) {
+func (b *bench) proveWindow(prover *prove.Prover, s Subject, before, after string, depth int) (prove.Outcome, error) {
 	set := b.modelOf(s.CPU.Target).set
 	s.Text = before
 	original, rewritten, err := parseBoth(s, after)
@@ -92,7 +110,7 @@ func (b *bench) proveWindow(s Subject, before, after string, depth int) (prove.O
 		return prove.Outcome{Reason: err.Error()}, nil
 	}
 	s.Text, after, s.Module = instance.Document("", bodies[0]), instance.Document("", bodies[1]), nil
-	return b.decideOn(b.Prover, s, after)
+	return b.decideOn(prover, s, after)
 }
 
 // decideOn puts a function and its rewritten form to a prover.

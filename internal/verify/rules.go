@@ -168,6 +168,10 @@ func (v *Verifier) Rules(job Job) ([]Finding, error) {
 	return findings, nil
 }
 
+// cores is shared by all functions that are being verified, as a solver's time limit means little unless it has a core to itself.
+var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+// inParallel runs numbered pieces of work, which must not call it again.
 func (v *Verifier) inParallel(count int, work func(b *bench, k int) error) error {
 	var next atomic.Int64
 	var group sync.WaitGroup
@@ -176,7 +180,9 @@ func (v *Verifier) inParallel(count int, work func(b *bench, k int) error) error
 		group.Go(func() {
 			b := v.newBench()
 			for k := int(next.Add(1)) - 1; k < count; k = int(next.Add(1)) - 1 {
+				cores <- struct{}{}
 				errs[k] = work(b, k)
+				<-cores
 			}
 		})
 	}
