@@ -115,18 +115,20 @@ func (v *instrView) checkKind(k int) error {
 		return v.mustBe(k, "a result")
 	case k >= v.opcode.NumDefs && k < int(v.instr.NumDefs) && !v.opcode.Is(IsVariadic):
 		return v.mustBe(k, "a source, right of the =")
-	case kind == RegisterOperand && (o.IsInt() || o.Kind == mir.Float || o.Kind == mir.BlockRef):
+	case kind == RegisterOperand && (o.IsInt() || o.Kind == mir.Float || o.Kind == mir.BlockRef || o.Kind != mir.Register && v.hasExactKinds()):
 		return v.mustBe(k, "a register") // a frame index may stand in for one
 	case kind == ImmediateOperand && o.Kind == mir.Register:
 		return v.mustBe(k, "an immediate")
-	case !v.opcode.Is(IsGeneric) || v.opcode.Is(IsVariadic) || generic.Opcode(v.opcode.Name) == nil:
-		// Only in the generic opcodes that all targets share are the typed operands just the registers.
-	case kind == RegisterOperand && o.Kind != mir.Register:
-		return v.mustBe(k, "a register")
-	case kind == AnyOperand && o.Kind == mir.Register:
+	case kind == AnyOperand && o.Kind == mir.Register && v.hasExactKinds():
 		return v.mustBe(k, "no register")
 	}
 	return nil
+}
+
+// hasExactKinds reports whether the opcode's register operands, and no others, hold registers.
+// That is so for the generic opcodes that all targets share, unless they are variadic.
+func (v *instrView) hasExactKinds() bool {
+	return v.opcode.Is(IsGeneric) && !v.opcode.Is(IsVariadic) && generic.Opcode(v.opcode.Name) != nil
 }
 
 func (v *instrView) checkTie(k int) error {

@@ -28,7 +28,10 @@ func (a *attempt) solve(condition *smt.Expr) (smt.Answer, smt.Model) {
 		return a.withShifts(condition, amounts, width)
 	}
 	answer, model := a.ask(smt.Query{Condition: condition})
-	if factors := smt.Factors(condition, a.IsConstant); answer == smt.NoAnswer && len(factors) > 0 {
+	if answer != smt.NoAnswer {
+		return answer, model
+	}
+	if factors := smt.Factors(condition, a.IsConstant); len(factors) > 0 {
 		if found, example := a.atExtremes(condition, factors[0]); found == smt.Some {
 			return found, example
 		}

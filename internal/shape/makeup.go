@@ -153,7 +153,8 @@ func (m *making) add(k int) {
 		} else {
 			o = m.constant(k, stated)
 		}
-	} else if _, may := m.allowsRegister(k); o.Kind == mir.Register {
+	} else if o.Kind == mir.Register {
+		_, may := m.allowsRegister(k)
 		need(may || m.instr.opcode.Is(targets.IsVariadic))
 	}
 	if stated.Slot != dsl.NoSlot {

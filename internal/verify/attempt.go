@@ -159,10 +159,11 @@ func (a *shapeAttempt) cross(witness smt.Model) error {
 		return nil
 	}
 	a.proof.hasFired.Store(true)
+	look := a.testing(instanceEffort(before))
 	for _, from := range []string{before, modelled} {
-		r, err := a.compare(a.subject(from, false), after, a.testing(instanceEffort(before)))
+		r, err := a.compare(a.subject(from, false), after, look)
 		if err != nil || r.Verdict == execute.Refuted && from == before {
-			outcome, _ := a.judge(a.subject(before, true), after, 1, a.testing(instanceEffort(before)))
+			outcome, _ := a.judge(a.subject(before, true), after, 1, look)
 			a.refutation = &Refutation{a.subject(before, false), outcome}
 			return err
 		} else if r.Verdict == execute.Refuted && strings.Count(after, "\n") == strings.Count(modelled, "\n") {

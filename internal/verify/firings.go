@@ -40,12 +40,12 @@ func (b *bench) proveFunction(s Subject, after string, limit int, o *Outcome) er
 	}
 	var doubt string
 	for k, firing := range firings {
-		if k++; firing.Verdict == prove.Refuted {
-			doubt = cmp.Or(doubt, fmt.Sprintf("firing %d is wrong for some values of its sources, which may not occur here:\n%v", k, firing.Result.Counterexample))
+		if firing.Verdict == prove.Refuted {
+			doubt = cmp.Or(doubt, fmt.Sprintf("firing %d is wrong for some values of its sources, which may not occur here:\n%v", k+1, firing.Result.Counterexample))
 			firing.Reason = "it relies on the code around it"
 		}
 		if firing.Verdict != prove.Proved {
-			o.Unproved = cmp.Or(o.Unproved, fmt.Sprintf("firing %d: %s", k, firing.Reason))
+			o.Unproved = cmp.Or(o.Unproved, fmt.Sprintf("firing %d: %s", k+1, firing.Reason))
 		}
 	}
 	if o.Unproved != "" {
